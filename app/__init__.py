@@ -1,0 +1,1 @@
+"""Search ClinicalTrials.gov as an oncologist reads it."""

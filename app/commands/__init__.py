@@ -1,0 +1,1 @@
+"""The subcommands of `trialsift`, each a thin layer over the library."""

@@ -1,0 +1,1 @@
+"""Queries in, results out: expanding, ranking, similar trials, comparing arms."""

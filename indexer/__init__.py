@@ -1,0 +1,1 @@
+"""Records in: readers, the registry and engine clients, and bulk loads."""

@@ -1,0 +1,80 @@
+"""What was understood of a query or a pasted note."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from trialsift.model.concepts import Kind, Polarity, join_term
+
+MAX_QUERY_CHARACTERS = 20_000
+
+# sought: what trials should be about (the diagnosis, a marker, a drug asked for).
+# prior: therapy that the patient has had, or with negative polarity has not.
+# background: the patient's other findings, which count for less.
+# ignored: negated findings and family history. unwanted: typed as `-word`.
+Role = Literal["sought", "prior", "background", "ignored", "unwanted"]
+
+
+class Reading(Struct):
+    id: str
+    name: str
+    kind: Kind
+
+
+class QueryConcept(Struct):
+    id: str
+    name: str
+    kind: Kind
+    start: int
+    end: int
+    text: str
+    polarity: Polarity = "positive"
+    role: Role = "sought"
+    # Other things that `text` can mean: offered, never applied.
+    alternatives: list[Reading] = []
+
+    @property
+    def term(self) -> str:
+        return join_term(self.id, self.polarity)
+
+
+class Patient(Struct):
+    age_years: float | None = None
+    sex: Literal["FEMALE", "MALE"] | None = None
+    # An age or a sex in doubt lowers the trials that it does not fit, and hides none.
+    age_certain: bool = True
+    sex_certain: bool = True
+    stage: Literal["early", "advanced"] | None = None
+    treated: bool | None = None
+
+
+class Suggestion(Struct):
+    """`text[start:end]` may be a misspelling of `replacement`."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+class Edits(Struct, frozen=True):
+    """A user's corrections to what was understood and added."""
+
+    # Ids of concepts and additions, or `age`, `sex`, `stage`, `treated`.
+    removed: frozenset[str] = frozenset()
+    # Ids of alternative readings, each applied to the words that it was offered for.
+    chosen: frozenset[str] = frozenset()
+
+
+class Query(Struct):
+    text: str
+    concepts: list[QueryConcept] = []
+    patient: Patient = field(default_factory=Patient)
+    # The typed words, less `-word`, NCT ids and quotation marks.
+    words: str = ""
+    # The words that name no concept and say nothing of the patient.
+    other_words: list[str] = []
+    phrases: list[str] = []
+    unwanted: list[str] = []
+    nct_ids: list[str] = []
+    suggestions: list[Suggestion] = []
+    is_note: bool = False

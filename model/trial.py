@@ -1,0 +1,88 @@
+"""One trial, the same whichever format it was read from.
+
+A missing value is empty or None and means unknown. Codes are spelt as in the registry's API v2
+(`RECRUITING`, `PHASE2`, `FEMALE`), and dates are `yyyy`, `yyyy-MM` or `yyyy-MM-dd`, as exact as given.
+"""
+
+from msgspec import Struct
+
+OPEN_STATUSES = ("RECRUITING", "NOT_YET_RECRUITING", "ENROLLING_BY_INVITATION", "AVAILABLE")
+
+
+class Contact(Struct, omit_defaults=True):
+    name: str = ""
+    phone: str = ""
+    email: str = ""
+
+
+class Site(Struct, omit_defaults=True):
+    facility: str = ""
+    city: str = ""
+    state: str = ""
+    country: str = ""
+    status: str = ""
+    lat: float | None = None
+    lon: float | None = None
+    contacts: list[Contact] = []
+
+
+class Intervention(Struct, omit_defaults=True):
+    name: str = ""
+    type: str = ""
+    description: str = ""
+    other_names: list[str] = []
+
+
+class StudyArm(Struct, omit_defaults=True):
+    label: str = ""
+    type: str = ""
+    description: str = ""
+    interventions: list[str] = []
+
+
+class Trial(Struct, omit_defaults=True):
+    """Text is plain, with a paragraph or a list item on each line."""
+
+    nct_id: str
+    title: str = ""
+    official_title: str = ""
+    acronym: str = ""
+    former_ids: list[str] = []
+    conditions: list[str] = []
+    keywords: list[str] = []
+    summary: str = ""
+    description: str = ""
+    interventions: list[Intervention] = []
+    arms: list[StudyArm] = []
+    primary_outcomes: list[str] = []
+    secondary_outcomes: list[str] = []
+    inclusion: str = ""
+    exclusion: str = ""
+    sex: str = ""
+    min_age_years: float | None = None
+    max_age_years: float | None = None
+    status: str = ""
+    phases: list[str] = []
+    study_type: str = ""
+    primary_purpose: str = ""
+    sponsor: str = ""
+    enrollment: int | None = None
+    start_date: str = ""
+    completion_date: str = ""
+    last_update: str = ""
+    sites: list[Site] = []
+    contacts: list[Contact] = []
+
+
+class TaggedTrial(Trial, omit_defaults=True):
+    """A trial with what the tagger found in it."""
+
+    # `place:term` for each concept and place, such as `inclusion:gene:EGFR`; see `tags.py`.
+    tags: str = ""
+    # Where each tag was first seen, in the order of `tags`; see `annotation.py`.
+    spans: list[int] = []
+    # MeSH descriptors in the ten fields, and how often each occurs.
+    mesh: list[str] = []
+    mesh_counts: list[int] = []
+    # What the trial is about: the concepts of its titles, conditions, keywords, interventions and summary.
+    subjects: list[str] = []
