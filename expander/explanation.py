@@ -1,0 +1,54 @@
+"""Why a trial was found, and what may rule the patient out."""
+
+from msgspec import Struct
+
+
+class Passage(Struct):
+    """A sentence of the trial. Each mark is a `(start, end)` slice of `text`."""
+
+    # title, condition, keyword, intervention, summary, body, inclusion or exclusion.
+    place: str
+    text: str
+    marks: list[tuple[int, int]] = []
+
+
+class Match(Struct):
+    """The trial names a typed concept, or the addition `id`."""
+
+    id: str
+    name: str
+    added: bool
+    passage: Passage
+
+
+class Conflict(Struct):
+    id: str
+    reason: str
+    sentence: str
+    place: str
+    marks: list[tuple[int, int]] = []
+
+
+class Aspect(Struct):
+    # human, cancer, treatment or gene.
+    name: str
+    holds: bool
+    evidence: str
+
+
+class HumanPM(Struct):
+    flag: bool
+    probability: float
+    aspects: list[Aspect]
+    genes: list[str]
+
+
+class Explanation(Struct):
+    # The most telling first.
+    matches: list[Match]
+    conflicts: list[Conflict]
+    # The sentence to show under the title, if any matched.
+    evidence: Passage | None
+    human_pm: HumanPM
+    # The trial says none of the typed names, only other names or additions.
+    only_by_expansion: bool
