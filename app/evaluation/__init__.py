@@ -1,0 +1,1 @@
+"""Reproducing the two published methods, and measuring ours beside them."""
