@@ -1,0 +1,96 @@
+"""The two peers, as plain query DSL over the text fields of the product's own index.
+
+The TREC recipe is a reading of JULIE Lab's TREC PM 2019 system, not their code. It takes its
+synonyms from the publishers' tables, and shares nothing with the product's vocabulary or tagger.
+"""
+
+import csv
+import lzma
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from trialsift.expander.lab.trec import PMTopic
+from trialsift.indexer.mapping import TEXT_FIELDS
+
+Clause = dict[str, Any]
+
+SYNONYM_WEIGHT = 0.1
+TREATMENT_WORDS = "treatment therapy prognosis survival resistance recurrence targets"
+RECIPE_FIELDS = [field for field in TEXT_FIELDS if field != "exclusion"]
+_BLOOD_CANCER = re.compile("leuk[ae]+mia|lymphoma|myeloma", re.IGNORECASE)
+
+
+def bm25(text: str) -> Clause:
+    return {"multi_match": {"query": text, "type": "cross_fields", "fields": list(TEXT_FIELDS)}}
+
+
+class TrecRecipe:
+    def __init__(self, tables: Path) -> None:
+        self.diseases: dict[str, list[str]] = {}
+        for row in table_rows(tables / "mesh-descriptors.tsv.xz"):
+            if row["tree_numbers"].startswith("C"):
+                self._add_disease(row["name"], row["entry_terms"])
+        for row in table_rows(tables / "do-cancer-slim.tsv.xz"):
+            self._add_disease(row["name"], row["exact_synonyms"])
+        self.genes = {
+            row["symbol"]: _names(row["name"], row["alias_symbol"], row["prev_symbol"])
+            for row in table_rows(tables / "hgnc.tsv.xz")
+        }
+
+    def _add_disease(self, name: str, synonyms: str) -> None:
+        names = _names(name.lower(), synonyms.lower())
+        for known in names:
+            self.diseases.setdefault(known, []).extend(names)
+
+    def query(self, topic: PMTopic) -> Clause:
+        disease_names = self.diseases.get(topic.disease.lower(), [])
+        if not _BLOOD_CANCER.search(topic.disease):
+            disease_names = [*disease_names, "solid"]
+        concepts = [_concept(topic.disease, disease_names)]
+        concepts += [_concept(gene, self._gene_names(gene)) for gene in topic.gene.split(",")]
+        return {
+            "bool": {
+                "must": {"bool": {"should": concepts}},
+                "should": _words(TREATMENT_WORDS, SYNONYM_WEIGHT),
+                "filter": _patient(topic.demographic),
+            }
+        }
+
+    def _gene_names(self, text: str) -> list[str]:
+        symbols = [word for word in re.findall(r"\w+", text) if word in self.genes]
+        families = [family for symbol in symbols if (family := re.sub(r"\d+[A-Z]?$", "", symbol)) != symbol]
+        return [*(name for symbol in symbols for name in self.genes[symbol]), *families]
+
+
+def table_rows(path: Path) -> Iterator[dict[str, str]]:
+    with lzma.open(path, "rt", encoding="utf-8") as file:
+        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
+
+
+def _names(*cells: str) -> list[str]:
+    return [name for cell in cells for name in cell.strip('"').split("|") if name]
+
+
+def _words(text: str, boost: float = 1, kind: str = "cross_fields") -> Clause:
+    return {"multi_match": {"query": text, "type": kind, "fields": RECIPE_FIELDS, "boost": boost}}
+
+
+def _concept(typed: str, synonyms: list[str]) -> Clause:
+    phrases = [_words(name, SYNONYM_WEIGHT, "phrase") for name in dict.fromkeys(synonyms)]
+    return {"dis_max": {"queries": [_words(typed), *phrases]}}
+
+
+def _patient(demographic: str) -> list[Clause]:
+    """Only a stated limit rules a trial out, since many of the trials here state none."""
+    patient = re.fullmatch(r"(\d+)-year-old (male|female)", demographic)
+    if not patient:
+        return []
+    age = int(patient[1])
+    misfits = [
+        {"range": {"min_age_years": {"gt": age}}},
+        {"range": {"max_age_years": {"lt": age}}},
+        {"term": {"sex": "FEMALE" if patient[2] == "male" else "MALE"}},
+    ]
+    return [{"bool": {"must_not": misfits}}]

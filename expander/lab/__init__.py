@@ -1,0 +1,1 @@
+"""Measuring arms against each other: offline on topics, by blind grading, and live."""
