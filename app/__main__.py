@@ -1,0 +1,3 @@
+from trialsift.cli import main
+
+main(prog_name="trialsift")

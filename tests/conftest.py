@@ -1,0 +1,187 @@
+"""Fixtures on a real engine: the one at TRIALSIFT_URL, or else an embedded one in a temporary home."""
+
+import os
+import shutil
+import tempfile
+import threading
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings as hypothesis_settings
+from werkzeug.serving import make_server
+
+from trialsift.cli import SETTING_FLAGS, main
+from trialsift.model.vocabulary import Vocabulary
+from trialsift.settings import Settings, connect
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "engine" in item.fixturenames:
+            item.add_marker(pytest.mark.engine)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the folder ../shared, with the real trials and judgments, is missing")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def vocabulary():
+    return Vocabulary.packaged()
+
+
+@contextmanager
+def temporary_home():
+    from trialsift.embedded import EmbeddedEngine
+
+    # Not under pytest's own folder, which the engine's unprivileged user could not enter.
+    with tempfile.TemporaryDirectory(prefix="trialsift-") as home:
+        try:
+            yield Path(home)
+        finally:
+            EmbeddedEngine(Path(home)).stop()
+
+
+@pytest.fixture
+def home():
+    with temporary_home() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def engine(request):
+    settings = Settings.from_environment()
+    if not settings.url:
+        home = temporary_home()
+        settings = Settings(home=home.__enter__(), heap_mb=1024)
+        request.addfinalizer(lambda: home.__exit__(None, None, None))
+    engine = connect(settings)
+    yield engine
+    engine.close()
+
+
+@contextmanager
+def fresh_alias(engine):
+    alias = f"test-{uuid.uuid4().hex[:12]}"
+    try:
+        yield alias
+    finally:
+        for index in engine.request("GET", f"/{alias}*/_alias"):
+            engine.request("DELETE", f"/{index}")
+
+
+@pytest.fixture
+def alias(engine):
+    """A name under which nothing is loaded. Indexes that start with it are deleted afterwards."""
+    with fresh_alias(engine) as name:
+        yield name
+
+
+@pytest.fixture(scope="session")
+def examples_alias(engine):
+    """Holds the example trials. Tests only read it."""
+    from trialsift.examples import load_examples
+
+    with fresh_alias(engine) as name:
+        load_examples(engine, name)
+        yield name
+
+
+@pytest.fixture(scope="session")
+def searcher(engine, examples_alias):
+    from trialsift.expander.search import Searcher
+
+    return Searcher(engine, examples_alias)
+
+
+@pytest.fixture
+def load_trials(engine, alias):
+    """Loads a list of `Trial` under `alias`, and returns a searcher of them."""
+    from trialsift.expander.search import Searcher
+    from trialsift.indexer.jobs import rebuild_from_trials
+
+    def load(trials):
+        rebuild_from_trials(engine, alias, trials)
+        return Searcher(engine, alias)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def app(searcher):
+    from trialsift.webui.application import WebSettings, create_app
+
+    return create_app(searcher, WebSettings())
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Serves a WSGI application on a free loopback port, and returns its address."""
+    servers = []
+
+    def start(application, ssl_context=None):
+        server = make_server("127.0.0.1", 0, application, threaded=True, ssl_context=ssl_context)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        servers.append(server)
+        return f"{'https' if ssl_context else 'http'}://127.0.0.1:{server.port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def live_server(serve, app):
+    return serve(app)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def cli(engine, request):
+    """`cli("search", "asthma")` gives click's result: `exit_code`, `stdout` and `stderr`.
+
+    It works on the test's `alias` if the test has one, and else on the example trials.
+    """
+    index = request.getfixturevalue("alias" if "alias" in request.fixturenames else "examples_alias")
+    environment = {variable: None for variable, _ in SETTING_FLAGS.values()}
+    environment |= {"TRIALSIFT_URL": engine.url, "TRIALSIFT_INDEX": index}
+
+    def run(*arguments, env=None, input=None):
+        words = [str(argument) for argument in arguments]
+        return CliRunner().invoke(main, words, input, environment | (env or {}), catch_exceptions=False)
+
+    return run
