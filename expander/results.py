@@ -1,0 +1,71 @@
+"""What a search gives back."""
+
+from msgspec import Struct
+
+from trialsift.expander.expansion import Expansion
+from trialsift.expander.explain import Explainer
+from trialsift.expander.explanation import Conflict, HumanPM, Match, Passage
+from trialsift.expander.facets import Facets, Hidden
+from trialsift.expander.places import LocatedSite, Place, nearest_site, open_sites
+from trialsift.model.trial import TaggedTrial
+
+_DRUG_TYPES = ("DRUG", "BIOLOGICAL", "GENETIC", "COMBINATION_PRODUCT", "")
+
+
+class Hit(Struct):
+    """A trial, as it bears on one query."""
+
+    nct_id: str
+    title: str
+    score: float
+    status: str
+    phases: list[str]
+    study_type: str
+    conditions: list[str]
+    drugs: list[str]
+    last_update: str
+    # The nearest open site, when the search has a place and some open site has coordinates.
+    site: LocatedSite | None
+    # How many sites are listed, how many of them are open or of unknown status, and where those are.
+    site_count: int
+    open_site_count: int
+    countries: list[str]
+    evidence: Passage | None
+    matches: list[Match]
+    conflicts: list[Conflict]
+    human_pm: HumanPM
+    only_by_expansion: bool
+
+
+class Results(Struct):
+    total: int
+    hits: list[Hit]
+    expansion: Expansion
+    # These two are None unless the request asks for facets.
+    facets: Facets | None = None
+    hidden: Hidden | None = None
+
+
+def make_hit(trial: TaggedTrial, explainer: Explainer, near: Place | None, score: float = 0.0) -> Hit:
+    explanation = explainer.explain(trial)
+    sites = open_sites(trial)
+    return Hit(
+        nct_id=trial.nct_id,
+        title=trial.title or trial.official_title,
+        score=score,
+        status=trial.status or "UNKNOWN",
+        phases=trial.phases,
+        study_type=trial.study_type,
+        conditions=trial.conditions,
+        drugs=list(dict.fromkeys(item.name for item in trial.interventions if item.type in _DRUG_TYPES)),
+        last_update=trial.last_update,
+        site=nearest_site(sites, near) if near else None,
+        site_count=len(trial.sites),
+        open_site_count=len(sites),
+        countries=sorted({site.country for site in sites} - {""}),
+        evidence=explanation.evidence,
+        matches=explanation.matches,
+        conflicts=explanation.conflicts,
+        human_pm=explanation.human_pm,
+        only_by_expansion=explanation.only_by_expansion,
+    )

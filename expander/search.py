@@ -1,0 +1,137 @@
+"""A search from end to end: expand the query, ask the engine once, and explain each hit."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cache
+from typing import Any, Self
+
+from msgspec import Struct, field
+
+from trialsift.expander.expand import expand
+from trialsift.expander.expansion import DEFAULT_ARM, Arm, Expansion
+from trialsift.expander.explain import Explainer
+from trialsift.expander.facets import Count, aggregations, read_facets, read_hidden
+from trialsift.expander.filters import Clause, Filters, all_of, filter_clauses, lower_unknowns, reach_clause
+from trialsift.expander.pm_filter import human_pm_filter
+from trialsift.expander.ranking import ranked_query
+from trialsift.expander.request import SearchRequest
+from trialsift.expander.results import Results, make_hit
+from trialsift.indexer.engine import Engine
+from trialsift.indexer.generation import Generation, LiveGeneration
+from trialsift.model.errors import InputError, NotFoundError
+from trialsift.model.query import Edits
+from trialsift.model.trial import TaggedTrial
+from trialsift.model.vocabulary import Vocabulary
+
+_NO_EDITS = Edits()
+
+
+class _Document(Struct):
+    score: float | None = field(name="_score")
+    trial: TaggedTrial = field(name="_source", default_factory=lambda: TaggedTrial(""))
+    sort: list[Any] = []
+
+
+class _Total(Struct):
+    value: int = 0
+
+
+class _Hits(Struct):
+    hits: list[_Document]
+    total: _Total = field(default_factory=_Total)
+
+
+class _Reply(Struct):
+    hits: _Hits
+    aggregations: dict[str, Count] = {}
+
+
+class Searcher:
+    """Searches the trials behind an alias. One searcher can serve many threads."""
+
+    def __init__(self, engine: Engine, alias: str) -> None:
+        self.engine = engine
+        self.alias = alias
+        self.generation: Callable[[], Generation] = LiveGeneration(engine, alias).get
+
+    def pinned(self) -> Self:
+        """A searcher that keeps to the first generation it sees, for work that takes several calls."""
+        pinned = copy(self)
+        pinned.generation = cache(self.generation)
+        return pinned
+
+    def expand(self, q: str, arm: Arm = DEFAULT_ARM, edits: Edits = _NO_EDITS) -> Expansion:
+        return expand(q, self.generation(), arm, edits)
+
+    def search(self, request: SearchRequest) -> Results:
+        generation = self.generation()
+        vocabulary = generation.vocabulary
+        expansion, clauses, body = _prepare(request, generation)
+        if request.facets:
+            flagged = clauses.get("human_pm") or human_pm_filter(expansion, vocabulary)
+            body["aggs"] = aggregations(clauses, flagged, reach_clause(request.filters))
+        reply = self._ask(generation, {**body, "track_total_hits": True})
+
+        explainer = Explainer(expansion, vocabulary)
+        near = request.filters.near
+        hits = [make_hit(found.trial, explainer, near, found.score or 0.0) for found in reply.hits.hits]
+        results = Results(reply.hits.total.value, hits, expansion)
+        if request.facets:
+            results.facets = read_facets(reply.aggregations, results.total)
+            results.hidden = read_hidden(reply.aggregations, results.total, clauses)
+        return results
+
+    def ranked_ids(self, request: SearchRequest) -> list[tuple[str, float]]:
+        """The ids and scores that `search` would list, without reading any trial."""
+        generation = self.generation()
+        _, _, body = _prepare(request, generation)
+        reply = self._ask(generation, {**body, "stored_fields": "_none_", "track_total_hits": False})
+        return [(found.sort[-1], found.score or 0.0) for found in reply.hits.hits]
+
+    def trial(self, nct_id: str) -> TaggedTrial:
+        found = self.trials([nct_id])
+        if not found:
+            raise NotFoundError(f"There is no trial {nct_id[:40]!r} here; check the id, or load newer data.")
+        return found[0]
+
+    def trials(self, nct_ids: Sequence[str]) -> list[TaggedTrial]:
+        """Those that exist, in the order asked for. A former id gives the present record."""
+        wanted = [nct_id.strip().upper() for nct_id in nct_ids]
+        query = {"bool": {"should": [{"terms": {"nct_id": wanted}}, {"terms": {"former_ids": wanted}}]}}
+        reply = self._ask(self.generation(), {"query": query, "size": 2 * len(wanted)})
+        present = {found.trial.nct_id: found.trial for found in reply.hits.hits}
+        known = {former: trial for trial in present.values() for former in trial.former_ids} | present
+        return list({known[nct_id].nct_id: known[nct_id] for nct_id in wanted if nct_id in known}.values())
+
+    def _ask(self, generation: Generation, body: dict[str, Any]) -> _Reply:
+        # A shard that fails must fail the search: a list with trials missing would look complete.
+        params = {"allow_partial_search_results": "false"}
+        return self.engine.request("POST", f"/{generation.index}/_search", body, params=params, type=_Reply)
+
+
+def _prepare(
+    request: SearchRequest, generation: Generation
+) -> tuple[Expansion, dict[str, Clause], dict[str, Any]]:
+    """The expansion, the filters in force by name, and the body of the engine's request."""
+    if not request.q.strip():
+        raise InputError("The query is empty; give a disease, a marker, a drug or a note as `q`.")
+    expansion = expand(request.q, generation, request.arm, request.edits)
+    clauses = _clauses(request.filters, expansion, generation.vocabulary)
+    query = lower_unknowns(ranked_query(expansion, generation.vocabulary), request.filters)
+    body: dict[str, Any] = {"size": request.size, "from": request.offset, "sort": request.order()}
+    if request.facets:
+        # Filtering after the match lets the counts see the trials that are hidden.
+        body |= {"query": query, "post_filter": all_of(clauses.values())}
+    else:
+        body["query"] = {"bool": {"must": query, "filter": list(clauses.values())}}
+    return expansion, clauses, body
+
+
+def _clauses(filters: Filters, expansion: Expansion, vocabulary: Vocabulary) -> dict[str, Clause]:
+    query = expansion.query
+    clauses = filter_clauses(filters, query.patient)
+    if filters.human_pm:
+        clauses["human_pm"] = human_pm_filter(expansion, vocabulary)
+    if query.nct_ids and not query.words.strip() and filters.status == "open":
+        del clauses["status"]  # whoever asks for a trial by its id wants it, open or not
+    return clauses
