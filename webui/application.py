@@ -1,0 +1,45 @@
+"""The application factory."""
+
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Flask
+from werkzeug.exceptions import HTTPException
+
+from trialsift.expander.search import Searcher
+from trialsift.model.errors import TrialsiftError
+from trialsift.webui import pages, wording
+from trialsift.webui.freshness import data_status_if_known
+from trialsift.webui.replies import add_safety_headers, failure_reply
+
+MAX_BODY_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class WebSettings:
+    allowed_hosts: tuple[str, ...] = ()
+    prefix: str = ""
+
+
+class _Application(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Where a fault arose, but not its message, which may quote a query."""
+        kind, _, stack = exc_info
+        self.logger.error("%s at\n%s", kind.__name__, "".join(traceback.format_tb(stack)))
+
+
+def create_app(searcher: Searcher, settings: WebSettings) -> Flask:
+    app = _Application(__name__)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES)
+    app.extensions.update(searcher=searcher, settings=settings)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(wording.FILTERS)
+    app.add_template_global(data_status_if_known)
+
+    app.register_blueprint(pages.blueprint)
+
+    app.register_error_handler(TrialsiftError, failure_reply)
+    app.register_error_handler(HTTPException, failure_reply)
+    app.after_request(add_safety_headers)
+    return app
