@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 import platformdirs
@@ -12,7 +12,11 @@ import platformdirs
 from trialsift.indexer.engine import Engine
 from trialsift.model.errors import InputError
 
+if TYPE_CHECKING:
+    from trialsift.embedded.lifecycle import EmbeddedEngine, Role
+
 _ALIAS = re.compile(r"[a-z0-9][a-z0-9_.-]{0,99}")
+_LEAST = {"shards": 1, "replicas": 0, "heap_mb": 256, "workers": 1}
 
 
 def default_home() -> Path:
@@ -38,12 +42,21 @@ class Settings:
     # None leaves the number to the load.
     replicas: int | None = None
     heap_mb: int = 2048
+    # Host names that the server answers to besides loopback's, with commas.
+    allowed_hosts: str = ""
+    # The path under which a reverse proxy shows the pages.
+    prefix: str = ""
+    # Server processes; one to a core, up to four, when None.
+    workers: int | None = None
 
     def __post_init__(self) -> None:
         if not _ALIAS.fullmatch(self.index):
             raise InputError(
-                f"{self.index!r} cannot name an index; use up to 100 lower-case letters, digits, '-', '_' or '.'."
+                f"{self.index!r} cannot name an index; use up to 100 of a-z, 0-9, '-', '_' and '.'."
             )
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise InputError(f"{variable_name(name)} is {value}; set it to {least} or more.")
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -57,6 +70,12 @@ class Settings:
                     raise InputError(f"{variable} is {text!r}; set it to a whole number.") from None
         return cls(**values)
 
+    def embedded_engine(self) -> "EmbeddedEngine":
+        # Imported late: it needs Unix, which a client of an external engine does not.
+        from trialsift.embedded.lifecycle import EmbeddedEngine
+
+        return EmbeddedEngine(self.home, self.heap_mb)
+
 
 def variable_name(setting: str) -> str:
     return f"TRIALSIFT_{setting.upper()}"
@@ -66,11 +85,9 @@ def _path(_: type, text: str) -> Path:
     return Path(text).expanduser().absolute()
 
 
-def connect(settings: Settings) -> Engine:
+def connect(settings: Settings, role: "Role" = "job") -> Engine:
     """The external engine if one is set, or else the embedded one, which is started if need be."""
+    if not settings.url:
+        return settings.embedded_engine().connect(role)
     basic_auth = (settings.username, settings.password) if settings.username else None
-    if settings.url:
-        return Engine(settings.url, api_key=settings.api_key, basic_auth=basic_auth, ca_file=settings.ca_file)
-    from trialsift.embedded import EmbeddedEngine
-
-    return EmbeddedEngine(settings.home, settings.heap_mb).connect()
+    return Engine(settings.url, api_key=settings.api_key, basic_auth=basic_auth, ca_file=settings.ca_file)

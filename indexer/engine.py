@@ -4,7 +4,7 @@ The `elasticsearch` client's API methods refuse OpenSearch, so this uses the tra
 which works with both and brings pooling, TLS and failover.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, overload
 from urllib.parse import urlencode
@@ -94,6 +94,7 @@ class Engine:
             ) from None
         # Without any credentials that the address held, so safe to show.
         self.url = ",".join(sorted(node.base_url for node in self._transport.node_pool.all()))
+        self.on_close: Callable[[], object] = lambda: None
 
     def send(
         self,
@@ -169,6 +170,7 @@ class Engine:
 
     def close(self) -> None:
         self._transport.close()
+        self.on_close()
 
 
 def _api_key_header(api_key: str) -> str:

@@ -5,7 +5,8 @@ import shutil
 import tempfile
 import threading
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -43,14 +44,12 @@ def vocabulary():
 
 @contextmanager
 def temporary_home():
-    from trialsift.embedded import EmbeddedEngine
-
     # Not under pytest's own folder, which the engine's unprivileged user could not enter.
     with tempfile.TemporaryDirectory(prefix="trialsift-") as home:
         try:
             yield Path(home)
         finally:
-            EmbeddedEngine(Path(home)).stop()
+            Settings(home=Path(home)).embedded_engine().stop()
 
 
 @pytest.fixture
@@ -60,15 +59,11 @@ def home():
 
 
 @pytest.fixture(scope="session")
-def engine(request):
-    settings = Settings.from_environment()
-    if not settings.url:
-        home = temporary_home()
-        settings = Settings(home=home.__enter__(), heap_mb=1024)
-        request.addfinalizer(lambda: home.__exit__(None, None, None))
-    engine = connect(settings)
-    yield engine
-    engine.close()
+def engine():
+    with temporary_home() as home:
+        settings = replace(Settings.from_environment(), home=home, heap_mb=1024)
+        with closing(connect(settings)) as engine:
+            yield engine
 
 
 @contextmanager

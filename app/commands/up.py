@@ -1,0 +1,68 @@
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import click
+
+from trialsift.examples import EXAMPLE_FILES
+from trialsift.indexer.engine import Engine
+from trialsift.server import address_options, reserve, serve
+from trialsift.settings import Settings, connect
+
+
+@click.command("up")
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@address_options
+def command(sources: tuple[str, ...], host: str, port: int) -> None:
+    """Start the engine, load SOURCE, and serve the page.
+
+    SOURCE is a file, a folder, an archive, or `registry`. Without one, it serves what was loaded
+    before, or else a few invented trials.
+
+    \b
+    Example:
+      trialsift up ctg-studies.json.zip --port 8080
+    """
+    settings = Settings.from_environment()
+    with reserve(host, port) as listener, _running_engine(settings) as engine:
+        if sources:
+            _load(*sources)
+        elif not engine.request("GET", f"/{settings.index}/_alias", params={"ignore_unavailable": "true"}):
+            click.echo("Nothing is loaded, so these are invented example trials.", err=True)
+            _load(*map(str, EXAMPLE_FILES))
+        # The workers get the address, so that none of them starts or claims the embedded engine.
+        serve(settings if settings.url else replace(settings, url=engine.url), listener)
+
+
+@contextmanager
+def _running_engine(settings: Settings) -> Iterator[Engine]:
+    """Stops the embedded engine afterwards, if it was started here and nobody else is using it."""
+    embedded = None if settings.url else settings.embedded_engine()
+    own_pid = os.getpid()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with closing(embedded.connect("reader") if embedded else connect(settings)) as engine:
+            yield engine
+    finally:
+        # The server's forked workers leave through here too.
+        if embedded and embedded.started_here and os.getpid() == own_pid:
+            stopped = embedded.stop(unless=("job", "reader"))
+            still_running = "The engine is in use, so it keeps running until `trialsift down`."
+            click.echo("Stopped the embedded engine." if stopped else still_running, err=True)
+
+
+def _load(*sources: str) -> None:
+    # In a process of its own, so that the server does not keep the load's memory.
+    with subprocess.Popen([sys.executable, "-P", "-m", "trialsift", "index", "--", *sources]) as load:
+        try:
+            load.wait()
+        except KeyboardInterrupt:
+            load.terminate()
+            load.wait()
+            raise
+    if load.returncode:
+        raise SystemExit(load.returncode)

@@ -1,0 +1,152 @@
+"""Configuring and launching the engine's process."""
+
+import json
+import os
+import pwd
+import stat
+import subprocess
+import threading
+from pathlib import Path
+
+import psutil
+
+from trialsift.embedded.runtime import Runtime
+from trialsift.model.errors import InputError
+
+_UNPRIVILEGED_USER = "nobody"
+_OWNED_FOLDERS = ("config", "data", "logs", "tmp")
+
+# No heap dump is asked for: it would hold queries.
+_JAVA_OPTIONS = (
+    "-XX:+UseG1GC",
+    "-XX:+UseCompactObjectHeaders",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Xss1m",
+    "--add-modules=jdk.incubator.vector",
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
+    "-javaagent:agent/opensearch-agent.jar",
+    "-Djava.awt.headless=true",
+    "-Djava.locale.providers=SPI,CLDR",
+    "-Djna.nosys=true",
+    "-Dio.netty.noUnsafe=true",
+    "-Dio.netty.noKeySetOptimization=true",
+    "-Dio.netty.recycler.maxCapacityPerThread=0",
+    "-Dio.netty.allocator.numDirectArenas=0",
+    "-Dlog4j.shutdownHookEnabled=false",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dorg.apache.lucene.store.MMapDirectory.sharedArenaMaxPermits=1",
+)
+
+# Warnings only, and none about failed requests, which can quote a query.
+_LOGGING = """\
+appender.console.type = Console
+appender.console.name = console
+appender.console.layout.type = PatternLayout
+appender.console.layout.pattern = [%d{ISO8601}][%p][%c{1.}] %m%n
+rootLogger.level = warn
+rootLogger.appenderRef.console.ref = console
+logger.requests.name = rest.suppressed
+logger.requests.level = off
+logger.searches.name = org.opensearch.action.search
+logger.searches.level = off
+"""
+
+
+def log_file(folder: Path) -> Path:
+    return folder / "engine.log"
+
+
+def _config_option(folder: Path) -> str:
+    return f"-Dopensearch.path.conf={folder / 'config'}"
+
+
+def find(folder: Path, pid: int) -> psutil.Process | None:
+    """The engine of `folder`, unless it has ended or its id has passed to another program."""
+    try:
+        process = psutil.Process(pid)
+        return process if _config_option(folder) in process.cmdline() else None
+    except psutil.Error:
+        return None
+
+
+def launch(folder: Path, port: int, heap_mb: int) -> int:
+    """Starts the engine, detached from this process and its terminal, and returns its id."""
+    user = pwd.getpwnam(_UNPRIVILEGED_USER) if os.geteuid() == 0 else None
+    if user:
+        _let_others_reach(folder)
+    runtime = Runtime(folder / "runtime")
+    runtime.ensure_installed()
+    _configure(folder, port)
+    if user:
+        for path in [*(folder / name for name in _OWNED_FOLDERS), *(folder / "config").iterdir()]:
+            os.chown(path, user.pw_uid, user.pw_gid, follow_symlinks=False)
+    command = [
+        str(runtime.java),
+        f"-Xms{heap_mb}m",
+        f"-Xmx{heap_mb}m",
+        *_JAVA_OPTIONS,
+        f"-Djava.io.tmpdir={folder / 'tmp'}",
+        f"-Dopensearch.path.home={runtime.opensearch}",
+        "-Dopensearch.distribution.type=tar",
+        _config_option(folder),
+        "-cp",
+        "lib/*",
+        "org.opensearch.bootstrap.OpenSearch",
+    ]
+    with log_file(folder).open("wb") as log:
+        process = subprocess.Popen(
+            command,
+            cwd=runtime.opensearch,
+            env={"LC_ALL": "C.UTF-8"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            user=user.pw_uid if user else None,
+            group=user.pw_gid if user else None,
+            extra_groups=[] if user else None,
+        )
+    # Collects its exit status, so that it leaves no zombie if it ends before this process does.
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process.pid
+
+
+def _let_others_reach(folder: Path) -> None:
+    home = folder.parent
+    for parent in home.parents:
+        if not parent.stat().st_mode & stat.S_IXOTH:
+            raise InputError(
+                f"The engine does not run as root, and other users cannot enter {parent}; "
+                "set TRIALSIFT_HOME to a folder outside it, such as /var/lib/trialsift."
+            )
+    for ours in (home, folder):
+        ours.chmod(ours.stat().st_mode | stat.S_IROTH | stat.S_IXOTH)
+
+
+def _configure(folder: Path, port: int) -> None:
+    for name in _OWNED_FOLDERS:
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
+    settings = {
+        "cluster.name": "trialsift",
+        "node.name": "embedded",
+        "discovery.type": "single-node",
+        "network.host": "127.0.0.1",
+        "http.port": port,
+        "transport.port": 0,
+        "path.data": str(folder / "data"),
+        "path.logs": str(folder / "logs"),
+        # The default shares of the disk would lock the index on a laptop with tens of gigabytes free.
+        "cluster.routing.allocation.disk.watermark.low": "600mb",
+        "cluster.routing.allocation.disk.watermark.high": "400mb",
+        "cluster.routing.allocation.disk.watermark.flood_stage": "200mb",
+    }
+    files = {
+        "opensearch.yml": json.dumps(settings, indent=1, ensure_ascii=False),
+        "log4j2.properties": _LOGGING,
+    }
+    for name, text in files.items():
+        # The folder is the engine's user's, so root must not write through whatever lies there.
+        (folder / "config" / name).unlink(missing_ok=True)
+        with (folder / "config" / name).open("x", encoding="utf-8") as file:
+            file.write(text)
