@@ -1,0 +1,29 @@
+import click
+
+from trialsift.indexer import jobs
+from trialsift.indexer.generation import packaged_vocabulary
+from trialsift.loading import json_option, recommender_option, run_job
+
+
+@click.command("retag")
+@click.option(
+    "--packaged-vocabulary", "reset", is_flag=True, help="Drop the tables that you added or imported."
+)
+@recommender_option
+@json_option
+def command(reset: bool, recommenders: tuple[str, ...], as_json: bool) -> None:
+    """Tag the live trials again and refit the recommenders, without the source files.
+
+    Run it after upgrading trialsift, or to apply a new analyzer or number of shards.
+
+    \b
+    Example:
+      trialsift retag
+    """
+    vocabulary = packaged_vocabulary() if reset else None
+    run_job(
+        "retag",
+        lambda engine, alias, options: jobs.retag(engine, alias, vocabulary, options),
+        as_json=as_json,
+        recommenders=recommenders,
+    )

@@ -1,0 +1,123 @@
+"""From records to a live generation, either afresh or on top of the one that is live."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from trialsift.indexer import companion
+from trialsift.indexer.draft import Draft, recipe
+from trialsift.indexer.errors import RefusedError
+from trialsift.indexer.formats.record import Record
+from trialsift.indexer.formats.values import EXAMPLE_PREFIX
+from trialsift.indexer.generation import Generation, packaged_digest
+from trialsift.indexer.indexes import delete_indexes
+from trialsift.indexer.info import Info, Scope
+from trialsift.indexer.job import Job
+from trialsift.indexer.loader import Loader
+from trialsift.indexer.stored import read_fingerprints
+from trialsift.model.annotation import TAGGER_VERSION
+from trialsift.model.errors import InputError
+from trialsift.model.recommenders import fit_recommender
+from trialsift.model.vocabulary import Vocabulary
+
+
+def build_afresh(
+    job: Job,
+    records: Iterable[Record],
+    vocabulary: Vocabulary,
+    recommenders: Sequence[str],
+    scope: Scope,
+    cursor: str | None = None,
+) -> None:
+    """Without a `cursor`, the next sync starts from the date of the data."""
+    draft, held = _resumed_draft(job, vocabulary)
+    loader = Loader(job, draft, vocabulary, held, keep_held=False)
+    info = Info(
+        tagger_version=TAGGER_VERSION,
+        vocabulary_digest=vocabulary.digest,
+        own_vocabulary=vocabulary.digest != packaged_digest(),
+        recommenders=list(dict.fromkeys(recommenders)),
+        scope=scope,
+    )
+    with _discarded_if_refused(draft):
+        loader.load(records)
+        _check(job, draft, loader, info)
+    info.cursor = info.data_date if cursor is None else cursor
+    job.options.progress("Fitting the recommender", None)
+    files = {companion.VOCABULARY: vocabulary.packed}
+    with ThreadPoolExecutor(1) as background:
+        merged = background.submit(draft.merge)
+        counts = loader.term_counts()
+        for name in info.recommenders:
+            files[companion.recommender_file(name)] = fit_recommender(name, counts, vocabulary).to_bytes()
+        merged.result()
+    _publish(job, draft, info, files)
+
+
+def build_on(
+    job: Job, live: Generation, held: dict[str, int], records: Iterable[Record], *, syncs: bool
+) -> None:
+    """Keeps the vocabulary and the recommenders. If no trial changes, nothing is written."""
+    live.check_tagger()
+    layout = job.options.layout
+    draft = Draft(job.engine, job.alias, layout, recipe(live.info.vocabulary_digest, layout), live.index)
+    loader = Loader(job, draft, live.vocabulary, held, keep_held=True)
+    info = replace(live.info)
+    with _discarded_if_refused(draft):
+        loader.load(records)
+        if not draft.exists:
+            job.checks.bad_share()
+            return
+        _check(job, draft, loader, info)
+    if syncs:
+        info.cursor = info.data_date
+    names = [companion.VOCABULARY, *map(companion.recommender_file, info.recommenders)]
+    _publish(job, draft, info, {name: live.file(name) for name in names})
+
+
+def _resumed_draft(job: Job, vocabulary: Vocabulary) -> tuple[Draft, dict[str, int]]:
+    """A draft with whatever an unfinished job of the same recipe had written, and its fingerprints."""
+    indexes = job.indexes()
+    wanted = recipe(vocabulary.digest, job.options.layout)
+    unfinished = indexes.draft_of(wanted)
+    draft = Draft(job.engine, job.alias, job.options.layout, wanted, unfinished)
+    draft.create()
+    delete_indexes(job.engine, indexes.drafts)
+    if not unfinished:
+        return draft, {}
+    draft.refresh()
+    return draft, read_fingerprints(job.engine, draft.index)
+
+
+@contextmanager
+def _discarded_if_refused(draft: Draft) -> Iterator[None]:
+    """After any other failure the draft stays, for the next run to resume from."""
+    try:
+        yield
+    except (RefusedError, InputError):
+        draft.discard()
+        raise
+
+
+def _check(job: Job, draft: Draft, loader: Loader, info: Info) -> None:
+    """Completes `info` from the draft, and refuses one that should not go live."""
+    job.options.progress("Checking the count", None)
+    kinds = {nct_id.startswith(EXAMPLE_PREFIX) for nct_id in loader.trials}
+    if len(kinds) > 1:
+        raise InputError("Example trials cannot be mixed with real ones; load the real sources alone.")
+    info.examples, info.count = True in kinds, len(loader.trials)
+    live = job.live_if_any()
+    job.checks.bad_share()
+    job.checks.size(info, live.info if live else None)
+    draft.refresh()
+    draft.check_count(info.count)
+    info.data_date = draft.data_date()
+
+
+def _publish(job: Job, draft: Draft, info: Info, files: dict[str, bytes]) -> None:
+    job.options.progress("Going live", None)
+    draft.seal(info, files)
+    job.switch_to(draft.index)
+    job.remove_unused()

@@ -1,0 +1,32 @@
+"""What a generation records about itself."""
+
+from msgspec import Struct, field
+
+# Of the mapping, the documents and the companion index.
+FORMAT = 1
+
+
+class Scope(Struct, frozen=True):
+    """The part of the registry that was asked for. Empty means all of it."""
+
+    condition: str = ""
+    statuses: tuple[str, ...] = ()
+
+
+class Info(Struct, kw_only=True):
+    format: int = FORMAT
+    tagger_version: int
+    vocabulary_digest: str
+    # The user extended the vocabulary, so later loads keep it instead of taking the packaged one.
+    own_vocabulary: bool = False
+    # The first is the default.
+    recommenders: list[str] = []
+    count: int = 0
+    # The latest update of any trial, as exact as it was given; empty if none is dated.
+    data_date: str = ""
+    # UTC, in ISO 8601.
+    loaded_at: str = ""
+    examples: bool = False
+    scope: Scope = field(default_factory=Scope)
+    # The registry's changes are applied up to this day.
+    cursor: str = ""

@@ -1,0 +1,70 @@
+"""The trials index's fields and settings, in features that every engine has without modules."""
+
+from typing import Any
+
+from msgspec import Struct
+
+TEXT_FIELDS = (
+    "title",
+    "official_title",
+    "conditions",
+    "keywords",
+    "summary",
+    "description",
+    "interventions.name",
+    "interventions.other_names",
+    "inclusion",
+    "exclusion",
+    "primary_outcomes",
+    "secondary_outcomes",
+)
+KEYWORD_FIELDS = (
+    "nct_id",
+    "former_ids",
+    "status",
+    "phases",
+    "study_type",
+    "sex",
+    "subjects",
+    "countries",
+    "sponsor",
+)
+
+
+class Layout(Struct, frozen=True):
+    analyzer: str = "english"
+    shards: int = 1
+    # None gives one replica wherever there is a second node to hold it.
+    replicas: int | None = None
+
+
+def trial_fields(layout: Layout) -> dict[str, Any]:
+    return {
+        **{name: {"type": "text", "analyzer": layout.analyzer} for name in TEXT_FIELDS},
+        **{name: {"type": "keyword", "ignore_above": 500} for name in KEYWORD_FIELDS},
+        "tags": {"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": False},
+        "min_age_years": {"type": "float"},
+        "max_age_years": {"type": "float"},
+        "updated": {"type": "date"},
+        "locations": {"type": "geo_point"},
+        "open_locations": {"type": "geo_point"},
+        "unplaced_sites": {"type": "boolean"},
+        "fingerprint": {"type": "long", "index": False},
+    }
+
+
+def replica_settings(layout: Layout) -> dict[str, Any]:
+    if layout.replicas is None:
+        return {"index.auto_expand_replicas": "0-1"}
+    return {"index.auto_expand_replicas": "false", "index.number_of_replicas": layout.replicas}
+
+
+def trial_settings(layout: Layout) -> dict[str, Any]:
+    return {
+        **replica_settings(layout),
+        "index.number_of_shards": layout.shards,
+        # Nobody searches a draft, and nobody writes to a live index.
+        "index.refresh_interval": "-1",
+        # Each flush cuts a segment that would have to be merged.
+        "index.translog.flush_threshold_size": "2gb",
+    }
