@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from statistics import fmean
 
 import ir_measures
+from ir_measures.providers import FallbackProvider
 
 from trialsift.expander.lab.topics import Qrels
 from trialsift.model.errors import InputError
@@ -15,6 +16,15 @@ DEPTH = 1000
 # Before a metric's name: drop the unjudged trials from each list first.
 JUDGED_ONLY = "judged "
 HEADLINE_METRICS = ("judged nDCG@10", "R@100")
+
+# Only the scorers that run in this process; others of the library call Perl or need more packages.
+_SCORER = FallbackProvider([ir_measures.pytrec_eval, ir_measures.judged, ir_measures.msmarco])
+
+
+def usual_metrics(size: int) -> list[str]:
+    """Judged@k is the share of the first k results that have a grade."""
+    graded = [f"nDCG@{size}", f"P@{size}", "Rprec", "R@100", "RR"]
+    return [*graded, f"Judged@{size}", *(JUDGED_ONLY + metric for metric in graded)]
 
 
 def answerable(qrels: Qrels, indexed: Container[str]) -> Qrels:
@@ -37,7 +47,7 @@ def score_topics(run: Run, qrels: Qrels, metric: str) -> dict[str, float]:
             topic: [trial for trial in trials if trial in qrels[topic]] for topic, trials in lists.items()
         }
     scored = {topic: falling_scores(trials) for topic, trials in lists.items() if trials}
-    found = {row.query_id: row.value for row in ir_measures.iter_calc([measure(metric)], qrels, scored)}
+    found = {row.query_id: row.value for row in _SCORER.iter_calc([measure(metric)], qrels, scored)}
     return {topic: float(found.get(topic, 0)) for topic in qrels}
 
 
@@ -51,7 +61,12 @@ def falling_scores(trials: Sequence[str]) -> dict[str, float]:
 
 
 def measure(metric: str) -> ir_measures.Measure:
+    unknown = InputError(f"There is no metric {metric[:50]!r}; try nDCG@10, P@5, Rprec, R@100 or RR.")
     try:
-        return ir_measures.parse_measure(metric.removeprefix(JUDGED_ONLY))
-    except (NameError, ValueError) as error:
-        raise InputError(f"There is no metric {metric!r}; try nDCG@10, P@5, Rprec, R@100 or RR.") from error
+        parsed = ir_measures.parse_measure(metric.removeprefix(JUDGED_ONLY))
+        parsed.validate_params()
+    except (AssertionError, KeyError, NameError, ValueError) as error:
+        raise unknown from error
+    if not _SCORER.supports(parsed) or parsed.params.get("cutoff", 1) < 1 or parsed.params.get("rel", 1) < 1:
+        raise unknown
+    return parsed

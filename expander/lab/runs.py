@@ -1,12 +1,15 @@
 """Search every topic with one arm."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from trialsift.expander.expansion import Arm
 from trialsift.expander.filters import Filters
 from trialsift.expander.lab.metrics import DEPTH, falling_scores
+from trialsift.expander.lab.topics import Topics
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
+from trialsift.model.errors import InputError
 
 _IDS_PER_REQUEST = 10_000
 
@@ -16,10 +19,23 @@ def ranking(searcher: Searcher, query: str, arm: Arm, filters: Filters, size: in
     return [trial for trial, _ in searcher.ranked_ids(request)]
 
 
-def run_lines(topic: str, trials: Sequence[str], tag: str) -> Iterator[str]:
-    """A topic's part of a TREC run file."""
-    for rank, (trial, score) in enumerate(falling_scores(trials).items(), 1):
-        yield f"{topic} Q0 {trial} {rank} {score:g} {tag}\n"
+def run_file(searcher: Searcher, topics: Topics, arm: Arm, filters: Filters, size: int = DEPTH) -> str:
+    """A TREC run, whole or not at all: the topics missing from half of one would score 0."""
+    lines = []
+    for topic, query in topics.items():
+        with naming_topic(topic):
+            scores = falling_scores(ranking(searcher, query, arm, filters, size))
+        for rank, (trial, score) in enumerate(scores.items(), 1):
+            lines.append(f"{topic} Q0 {trial} {rank} {score:g} {arm.name}\n")
+    return "".join(lines)
+
+
+@contextmanager
+def naming_topic(topic: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Topic {topic}: {error}") from error
 
 
 def indexed_among(searcher: Searcher, trials: Iterable[str]) -> set[str]:

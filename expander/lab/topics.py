@@ -1,7 +1,9 @@
 """Read a test collection: its topics (the queries) and its qrels (the grades of their trials)."""
 
+import csv
 import re
 from collections.abc import Iterator
+from io import StringIO
 from pathlib import Path
 
 from trialsift.expander.lab import trec
@@ -13,6 +15,14 @@ Topics = dict[str, str]
 Qrels = dict[str, dict[str, int]]
 
 MAX_TOPICS = 10_000
+
+_CSV_ROW = re.compile(r'"?\w+"?[,;]\S')
+_ID_HEADING = re.compile(r"q?id|number|(topic|query)([ _-]?(id|number))?", re.IGNORECASE)
+_SPREADSHEET_QUOTES = re.compile(r'\A"|\t"[^"]*(""|[,;\n\t])')
+# TREC's sampled qrels have a fifth column, the stratum, before the grade.
+_JUDGMENT = re.compile(
+    r"(?P<topic>[!-~]+)\s+\w+\s+(?P<trial>[A-Za-z][\w-]*)\s+(\d+\s+)?(?P<grade>-?\d{1,3})", re.ASCII
+)
 
 
 def read_topics(path: Path) -> Topics:
@@ -43,28 +53,60 @@ def read_pm_topics(path: Path) -> dict[str, trec.PMTopic]:
 
 
 def _plain_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
-    lines = numbered_lines(text)
-    if not any("\t" in line.strip() for _, line in lines):
-        yield from ((str(position), line.strip()) for position, (_, line) in enumerate(lines, 1))
-        return
-    for number, line in lines:
-        cells = [cell.strip() for cell in line.strip().split("\t")]
-        if len(cells) != 2:
-            raise InputError(f"Line {number} of {path} is not an id, a tab and a query; mend or remove it.")
-        yield cells[0], cells[1]
+    lines = [line.strip() for _, line in numbered_lines(text)]
+    if any("\t" in line for line in lines):
+        yield from _tabbed_topics(text, path)
+    elif path.suffix.lower() == ".csv" or (lines[1:] and all(map(_CSV_ROW.match, lines))):
+        raise InputError(f"{path} looks like CSV; save it with a tab between each id and its query.")
+    else:
+        yield from ((str(position), line) for position, line in enumerate(lines, 1))
+
+
+def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
+    # Quotation marks make a phrase, unless a spreadsheet evidently put them round its cells.
+    quoted = _SPREADSHEET_QUOTES.search(text)
+    rows = csv.reader(
+        StringIO(text), delimiter="\t", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+    )
+    try:
+        for row in rows:
+            match [cell.strip() for cell in row if cell.strip()]:
+                case [topic, query]:
+                    if not _ID_HEADING.fullmatch(topic):
+                        yield topic, query
+                case [_, *_]:
+                    raise csv.Error("it is not an id, a tab and a query")
+    except csv.Error as error:
+        raise InputError(
+            f"Line {rows.line_num} of {path} cannot be read ({error}); mend or remove it."
+        ) from None
 
 
 def read_qrels(path: Path) -> Qrels:
     """Grades by topic and trial, from `topic 0 trial grade` lines. A negative grade means not judged."""
     qrels: Qrels = {}
     for number, line in numbered_lines(read_text(path)):
-        cells = line.split()
-        # TREC's sampled qrels have a fifth column, the stratum, before the grade.
-        if len(cells) not in (4, 5) or not re.fullmatch(r"-?[0-9]{1,3}", cells[-1]):
-            raise InputError(f"Line {number} of {path} is not `topic 0 trial grade`; mend or remove it.")
-        topic, trial, grade = cells[0], cells[2].upper(), int(cells[-1])
+        judgment = _JUDGMENT.fullmatch(line.replace('"', "").strip())
+        if not judgment:
+            raise InputError(
+                f"Line {number} of {path} is not `topic 0 trial grade`, with spaces or tabs between and "
+                "a whole number last; mend or remove it."
+            )
+        topic, trial, grade = judgment["topic"], judgment["trial"].upper(), int(judgment["grade"])
         if grade >= 0 and qrels.setdefault(topic, {}).setdefault(trial, grade) != grade:
             raise InputError(f"Line {number} of {path} grades {trial} again, differently; keep one grade.")
     if not qrels:
         raise InputError(f"{path} holds no judgments; give lines of `topic 0 trial grade`.")
     return qrels
+
+
+def format_topics(topics: Topics) -> str:
+    text = StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(topics.items())
+    return text.getvalue()
+
+
+def format_qrels(qrels: Qrels) -> str:
+    return "".join(
+        f"{topic} 0 {trial} {grade}\n" for topic, grades in qrels.items() for trial, grade in grades.items()
+    )

@@ -1,0 +1,139 @@
+"""`trialsift experiment`. The web server has no way to change one: it takes access to the engine."""
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from trialsift.expander.lab import experiments
+from trialsift.expander.lab.clicks import click_report
+from trialsift.expander.lab.experiments import Click, Experiment, Impression, Method
+from trialsift.expander.lab.variants import Published, checked_name, choose, read_variants, servable
+from trialsift.indexer.generation import LiveGeneration
+from trialsift.lab.options import FILE, json_option, open_store, print_json, variants_option
+from trialsift.lab.tables import print_clicks, print_table
+from trialsift.model.errors import InputError
+
+
+@click.group("experiment")
+def command() -> None:
+    """Try two arms on the page's visitors, and count their clicks.
+
+    \b
+    Example:
+      trialsift experiment list
+    """
+
+
+@command.command()
+@click.argument("name")
+@click.option("--arms", default="raw,expanded", show_default=True, help="The baseline and the arm to try.")
+@variants_option
+@click.option(
+    "--method",
+    type=click.Choice(get_args(Method)),
+    default="interleave",
+    show_default=True,
+    help="Keep each visitor on one arm, or mix both arms in every list.",
+)
+@click.option(
+    "--keep-queries", is_flag=True, help="Store the text of queries, which can hold patient details."
+)
+@click.option("--keep-addresses", is_flag=True, help="Store visitors' network addresses.")
+def start(
+    name: str, arms: str, variants: Path | None, method: Method, keep_queries: bool, keep_addresses: bool
+) -> None:
+    """Start the experiment NAME. Running servers take it up within seconds.
+
+    \b
+    Example:
+      trialsift experiment start spring --arms raw,expanded --method split
+    """
+    chosen = choose(arms.split(","), read_variants(variants))
+    if len(chosen) != 2:
+        raise InputError("An experiment takes two arms; name them as in `raw,expanded`.")
+    store = open_store()
+    baseline, arm = servable(chosen, LiveGeneration(store.engine, store.trials_alias).get())
+    experiments.start(
+        store,
+        Experiment(
+            checked_name(name),
+            method,
+            (baseline, arm),
+            started=experiments.now(),
+            keep_queries=keep_queries,
+            keep_addresses=keep_addresses,
+        ),
+    )
+    click.echo(f"Started {name}: {arm.name} against {baseline.name}.")
+
+
+@command.command()
+def stop() -> None:
+    """Stop the running experiment. Its clicks are kept.
+
+    \b
+    Example:
+      trialsift experiment stop
+    """
+    name = experiments.stop(open_store()).name
+    click.echo(f"Stopped {name}; see `trialsift experiment report {name}`.")
+
+
+@command.command()
+@click.argument("name", required=False)
+@json_option
+def report(name: str | None, as_json: bool) -> None:
+    """Show the clicks of the experiment NAME, or of the latest.
+
+    \b
+    Example:
+      trialsift experiment report
+    """
+    store = open_store()
+    experiment = experiments.experiment_named(store, name)
+    found = click_report(
+        experiment, store.scan(Impression, experiment.name), store.scan(Click, experiment.name)
+    )
+    (print_json if as_json else print_clicks)(found)
+
+
+@command.command("list")
+def list_() -> None:
+    """List the experiments.
+
+    \b
+    Example:
+      trialsift experiment list
+    """
+    print_table(
+        ["experiment", "method", "arms", "started", "stopped"],
+        (
+            [
+                each.name,
+                each.method,
+                ", ".join(arm.name for arm in each.arms),
+                each.started.date(),
+                each.stopped.date() if each.stopped else "running",
+            ]
+            for each in experiments.all_experiments(open_store())
+        ),
+        left=range(5),
+    )
+
+
+@command.command()
+@click.argument("variants", type=FILE)
+def publish(variants: Path) -> None:
+    """Offer the arms in VARIANTS on the side-by-side page, in place of those published before.
+
+    \b
+    Example:
+      trialsift experiment publish examples/lab/variants.toml
+    """
+    defined = read_variants(variants)
+    store = open_store()
+    arms = servable(defined.values(), LiveGeneration(store.engine, store.trials_alias).get())
+    store.create()
+    store.put(Published(arms))
+    click.echo(f"The page /lab/ now offers these variants: {', '.join(defined) or 'none'}.")

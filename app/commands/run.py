@@ -1,0 +1,43 @@
+"""`trialsift run`."""
+
+from pathlib import Path
+
+import click
+
+from trialsift.expander.expansion import DEFAULT_ARM
+from trialsift.expander.filters import Filters, parse_status
+from trialsift.expander.lab.metrics import DEPTH
+from trialsift.expander.lab.runs import run_file
+from trialsift.expander.lab.topics import read_topics
+from trialsift.expander.lab.variants import choose, read_variants
+from trialsift.expander.search import Searcher
+from trialsift.lab.options import FILE, status_option, variants_option
+from trialsift.settings import Settings, connect
+
+
+@click.command("run")
+@click.argument("topics", type=FILE)
+@click.option(
+    "--arm", default=DEFAULT_ARM.name, show_default=True, help="raw, synonyms, expanded or a variant."
+)
+@variants_option
+@status_option
+@click.option(
+    "--size", type=click.IntRange(1, DEPTH), default=DEPTH, show_default=True, help="Trials a topic."
+)
+def command(topics: Path, arm: str, variants: Path | None, status: str, size: int) -> None:
+    """Write a TREC run file on standard output.
+
+    TOPICS is a TREC Precision Medicine or Clinical Trials topic file, lines of id, tab and query, or
+    one query on each line.
+
+    \b
+    Example:
+      trialsift run examples/lab/topics.tsv --arm expanded
+    """
+    queries = read_topics(topics)
+    [variant] = choose([arm], read_variants(variants))
+    filters = Filters(status=parse_status([status]))
+    settings = Settings.from_environment()
+    searcher = Searcher(connect(settings), variant.index or settings.index).pinned()
+    click.echo(run_file(searcher, queries, variant.arm, filters, size), nl=False)
