@@ -104,10 +104,11 @@ def searcher(engine, examples_alias):
 def load_trials(engine, alias):
     """Loads a list of `Trial` under `alias`, and returns a searcher of them."""
     from trialsift.expander.search import Searcher
-    from trialsift.indexer.jobs import rebuild_from_trials
+    from trialsift.indexer.jobs import rebuild
+    from trialsift.loading import default_options
 
     def load(trials):
-        rebuild_from_trials(engine, alias, trials)
+        rebuild(engine, alias, trials, default_options())
         return Searcher(engine, alias)
 
     return load
@@ -180,3 +181,9 @@ def cli(engine, request):
         return CliRunner().invoke(main, words, input, environment | (env or {}), catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def stemming():
+    if Settings.from_environment().analyzer != "english":
+        pytest.skip("this engine runs without the stemming analyzer")
