@@ -33,8 +33,10 @@ recommender_option = click.option(
 )
 
 
-def layout(settings: Settings) -> Layout:
-    return Layout(settings.analyzer, settings.shards, settings.replicas)
+def default_options() -> Options:
+    """With the analyzer, shards and replicas that the environment sets."""
+    settings = Settings.from_environment()
+    return Options(Layout(settings.analyzer, settings.shards, settings.replicas))
 
 
 def run_job(
@@ -51,7 +53,9 @@ def run_job(
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with closing(connect(settings)) as engine, _progress_bar() as progress:
-            options = Options(layout(settings), recommenders, force, settings.home / "reports", progress)
+            options = Options(
+                default_options().layout, recommenders, force, settings.home / "reports", progress
+            )
             summary = job(engine, settings.index, options)
     except (TrialsiftError, OSError) as error:
         if as_json:

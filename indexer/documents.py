@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import msgspec
+from msgspec import field
 from msgspec.structs import asdict
 
 from trialsift.indexer.versions import Version
@@ -19,9 +20,9 @@ class Document(TaggedTrial, kw_only=True, omit_defaults=True):
     fingerprint: int
     unplaced_sites: bool
     updated: str = ""
-    countries: list[str] = []
-    locations: list[Point] = []
-    open_locations: list[Point] = []
+    countries: list[str] = field(default_factory=list)
+    locations: list[Point] = field(default_factory=list)
+    open_locations: list[Point] = field(default_factory=list)
     row: Trial | None = None
     record_date: str | None = None
 

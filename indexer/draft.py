@@ -67,7 +67,7 @@ class Draft:
         found = self._call("GET", f"/{self.index}/_count")["count"]
         if found != expected:
             raise UnavailableError(
-                f"The engine holds {found} of the {expected} trials that were sent, so the load did not go live; "
+                f"The engine holds {found} of the {expected} trials sent, so the load did not go live; "
                 "run the command again to resume."
             )
 

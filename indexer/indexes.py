@@ -59,7 +59,7 @@ class Indexes:
         return next((index for index in self.drafts if self._recipes[index] == recipe), None)
 
     def switch_to(self, index: str) -> None:
-        """One call makes `index` live, and the live one the previous. It fails if another job came between."""
+        """One call makes `index` live, and the live one the previous. It fails if another job got there."""
         actions = []
         if index != self.previous:
             actions.append({"remove": {"index": index, "alias": index + DRAFT, "must_exist": True}})

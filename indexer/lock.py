@@ -99,8 +99,8 @@ class Lock:
                 return stored
             if stored.seq_no != first_seen.seq_no:
                 raise LockedError(
-                    f"Another job ({holder.summary.job}, process {holder.pid} on {holder.host}) has been working "
-                    f"on {self._alias!r} since {holder.summary.started_at}; wait for it to end."
+                    f"Another job ({holder.summary.job}, process {holder.pid} on {holder.host}) has been "
+                    f"working on {self._alias!r} since {holder.summary.started_at}; wait for it to end."
                 )
         return first_seen
 

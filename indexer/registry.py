@@ -82,7 +82,7 @@ class Registry:
             yield Record("the registry", "broken", f"it sent {len(received)} of {total} trials".encode())
 
     def whole_zip(self, folder: Path | None) -> Iterator[Record]:
-        """A zip's table of contents is at its end, so it is kept in a nameless file until it has been read."""
+        """A zip's table of contents is at its end, so it is first saved, to a file with no name."""
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder) as file:
@@ -160,5 +160,5 @@ def _refuse_unless_passing(error: HTTPError) -> None:
     if error.code < 500 and error.code not in (408, 429):
         reason = " ".join(error.read(200).decode(errors="replace").split())
         raise InputError(
-            f"The registry answered HTTP {error.code} ({reason}); check --condition and TRIALSIFT_REGISTRY_URL."
+            f"The registry answered HTTP {error.code} ({reason}); check its address and --condition."
         )
