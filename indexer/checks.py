@@ -59,7 +59,7 @@ class Checks:
             self._refuse("Example trials would replace real ones", "Load them under another TRIALSIFT_INDEX")
         if new.count < MIN_SHARE_OF_LIVE * live.count:
             self._refuse(
-                f"The load has {new.count} trials, under {MIN_SHARE_OF_LIVE:.0%} of the {live.count} now live",
+                f"The load has {new.count} trials, under {MIN_SHARE_OF_LIVE:.0%} of the {live.count} live",
                 "Add to those with --update",
             )
 

@@ -1,9 +1,10 @@
 """From what the user names (files, folders, the registry) to records, and from records to trials."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
@@ -12,19 +13,25 @@ from trialsift.indexer.formats.api_json import parse_json
 from trialsift.indexer.formats.csv_row import parse_csv
 from trialsift.indexer.formats.legacy_xml import parse_xml
 from trialsift.indexer.formats.record import BadRecord, Record
-from trialsift.indexer.registry import Download
 from trialsift.indexer.versions import Version, as_version
 from trialsift.model.errors import InputError
 from trialsift.model.trial import Trial
 
-Source = str | Path | Trial | Download
+
+class Feed(Protocol):
+    """A source that is not a file, such as a download from the registry."""
+
+    def records(self) -> Iterator[Record]: ...
+
+
+Source = str | Path | Trial | Feed
 
 _PARSERS: dict[str, Callable[[bytes], Trial]] = {"json": parse_json, "xml": parse_xml, "csv": parse_csv}
 
 
 def read_trials(paths: Iterable[str | Path]) -> Iterator[Trial]:
     """Every record as it stands, other versions of the same trial included. Stops at a bad one."""
-    for record in read_records(paths):
+    for record in read_records(list(paths)):
         try:
             yield _parse_trial(record)
         except BadRecord as error:
@@ -37,20 +44,22 @@ def parse(record: Record) -> Version:
     return as_version(_parse_trial(record), is_row=record.format == "csv")
 
 
-def read_records(sources: Iterable[Source]) -> Iterator[Record]:
-    """Checks at once that every path exists, and reads as the records are asked for."""
-    parts = [part for source in sources for part in (_files(Path(source)) if _is_path(source) else [source])]
-    return _records(parts)
+def read_records(sources: Sequence[Source]) -> Iterator[Record]:
+    """Files first, as one stream. Checks at once that every path exists, but reads only when asked."""
+    paths = [file for source in sources if isinstance(source, str | Path) for file in _files(Path(source))]
+    streams: list[Iterable[Record]] = [_file_records(paths)]
+    for source in sources:
+        if isinstance(source, Trial):
+            streams.append([Record(source.nct_id, "stored", msgspec.json.encode(source))])
+        elif not isinstance(source, str | Path):
+            streams.append(source.records())
+    return chain.from_iterable(streams)
 
 
 def _parse_trial(record: Record) -> Trial:
     if record.format not in _PARSERS:
         raise BadRecord(record.data.decode())
     return _PARSERS[record.format](record.data)
-
-
-def _is_path(source: Source) -> bool:
-    return isinstance(source, str | Path)
 
 
 def _files(path: Path) -> list[str]:
@@ -72,18 +81,6 @@ def _walk(folder: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (f"{parent}{os.sep}{name}" for name in sorted(names) if holds_trials(name))
-
-
-def _records(parts: list[Source]) -> Iterator[Record]:
-    for is_path, group in groupby(parts, _is_path):
-        if is_path:
-            yield from _file_records([str(path) for path in group])
-            continue
-        for part in group:
-            if isinstance(part, Download):
-                yield from part.records()
-            elif isinstance(part, Trial):
-                yield Record(part.nct_id, "stored", msgspec.json.encode(part))
 
 
 def _file_records(paths: list[str]) -> Iterator[Record]:

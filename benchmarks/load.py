@@ -1,0 +1,128 @@
+"""Times a full load of the shared trials beside the usual script, and then an update that changes nothing.
+
+    python benchmarks/load.py [--large] [--rounds N]
+
+`--large` also loads the trials ten times over under new ids. Each load is a process of its own, start-up
+included. They use an index name of their own on the engine that the settings give, and remove it afterwards.
+"""
+
+import argparse
+import json
+import os
+import resource
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from common import SHARED, print_table
+
+from trialsift.indexer import jobs
+from trialsift.indexer.engine import Engine
+from trialsift.indexer.formats.record import Record
+from trialsift.indexer.indexes import delete_indexes
+from trialsift.indexer.sources import read_records
+from trialsift.loading import default_options
+from trialsift.settings import Settings, connect
+
+TRIALS = str(SHARED / "trials")
+COPIES = 10
+_SAMPLE_SECONDS = 2
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    client_cpu: float
+    engine_cpu: float
+    peak_mb: int
+    trials: int
+    output: bytes
+
+
+class Copies:
+    """The shared archives, unpacked anew for each copy, with the first digit of every id changed."""
+
+    def records(self) -> Iterator[Record]:
+        for copy in range(COPIES):
+            for record in read_records([TRIALS]):
+                record.data = record.data.replace(b"NCT0", b"NCT%d" % copy)
+                yield record
+
+
+def measure(engine: Engine, alias: str, *arguments: str) -> Measurement:
+    started, client_before, engine_before, peak = time.monotonic(), _children_cpu(), _engine_cpu(engine), 0
+    environment = os.environ | {"TRIALSIFT_INDEX": alias}
+    with psutil.Popen([sys.executable, *arguments], env=environment, stdout=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                # Proportional sizes count once the pages that the workers share.
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(_SAMPLE_SECONDS)
+        seconds, output = time.monotonic() - started, process.stdout.read()
+    trials = engine.request("GET", f"/{alias}/_count")["count"]
+    cpu = (_children_cpu() - client_before, _engine_cpu(engine) - engine_before)
+    return Measurement(seconds, *cpu, peak >> 20, trials, output)
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _engine_cpu(engine: Engine) -> float:
+    nodes = engine.request("GET", "/_nodes/stats/process")["nodes"].values()
+    return float(sum(node["process"]["cpu"]["total_in_millis"] for node in nodes)) / 1000
+
+
+def compare(engine: Engine, alias: str, rounds: int, large: bool) -> None:
+    def remove_indexes() -> None:
+        delete_indexes(engine, engine.request("GET", f"/{alias}*/_alias"))
+
+    index = ("-P", "-m", "trialsift", "index", TRIALS, "--json")
+    loads = {"usual script": (str(Path(__file__).with_name("usual_script.py")), alias), "index": index}
+    runs: dict[str, list[Measurement]] = {name: [] for name in loads}
+    try:
+        # In turns, and the best of each, since the first load also warms up the engine.
+        for name, arguments in list(loads.items()) * rounds:
+            remove_indexes()
+            runs[name].append(measure(engine, alias, *arguments))
+        runs["index --update"] = [measure(engine, alias, *index, "--update")]
+        if large:
+            remove_indexes()
+            runs[f"index, {COPIES} copies"] = [measure(engine, alias, __file__, "--load-copies")]
+    finally:
+        remove_indexes()
+    best = {name: min(measurements) for name, measurements in runs.items()}
+    print_table(
+        ["load", "trials", "seconds", "trials a second", "client CPU s", "engine CPU s", "peak MB"],
+        [
+            [name, m.trials, f"{m.seconds:.1f}", *map(round, (m.trials / m.seconds, *m[1:4]))]
+            for name, m in best.items()
+        ],
+    )
+    print(f"A load takes {best['index'].seconds / best['usual script'].seconds:.2f} of the script's time.")
+    print(f"The update sent {json.loads(best['index --update'].output)['sent']} trials.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--load-copies", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    settings = Settings.from_environment()
+    if arguments.load_copies:
+        jobs.rebuild(connect(settings), settings.index, [Copies()], default_options())
+    else:
+        compare(connect(settings), f"benchmark-{secrets.token_hex(4)}", arguments.rounds, arguments.large)
+
+
+if __name__ == "__main__":
+    main()
