@@ -6,6 +6,7 @@ import pwd
 import stat
 import subprocess
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
@@ -70,14 +71,14 @@ def find(folder: Path, pid: int) -> psutil.Process | None:
         return None
 
 
-def launch(folder: Path, port: int, heap_mb: int) -> int:
+def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object] | None = None) -> int:
     """Starts the engine, detached from this process and its terminal, and returns its id."""
     user = pwd.getpwnam(_UNPRIVILEGED_USER) if os.geteuid() == 0 else None
     if user:
         _let_others_reach(folder)
     runtime = Runtime(folder / "runtime")
     runtime.ensure_installed()
-    _configure(folder, port)
+    _configure(folder, port, overrides or {})
     if user:
         for path in [*(folder / name for name in _OWNED_FOLDERS), *(folder / "config").iterdir()]:
             os.chown(path, user.pw_uid, user.pw_gid, follow_symlinks=False)
@@ -124,7 +125,7 @@ def _let_others_reach(folder: Path) -> None:
         ours.chmod(ours.stat().st_mode | stat.S_IROTH | stat.S_IXOTH)
 
 
-def _configure(folder: Path, port: int) -> None:
+def _configure(folder: Path, port: int, overrides: Mapping[str, object]) -> None:
     for name in _OWNED_FOLDERS:
         (folder / name).mkdir(mode=0o700, exist_ok=True)
     settings = {
@@ -140,6 +141,7 @@ def _configure(folder: Path, port: int) -> None:
         "cluster.routing.allocation.disk.watermark.low": "600mb",
         "cluster.routing.allocation.disk.watermark.high": "400mb",
         "cluster.routing.allocation.disk.watermark.flood_stage": "200mb",
+        **overrides,
     }
     files = {
         "opensearch.yml": json.dumps(settings, indent=1, ensure_ascii=False),
