@@ -1,1 +1,19 @@
-"""Search ClinicalTrials.gov as an oncologist reads it."""
+"""Search ClinicalTrials.gov as an oncologist reads it.
+
+The names below are loaded on first use, so importing this package is instant and starts nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from trialsift.library import Client, Filters, Trial, TrialsiftError, classify, expand, tag
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'trialsift' has no attribute {name!r}")
+        return getattr(import_module("trialsift.library"), name)
+
+
+__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "tag"]

@@ -3,15 +3,18 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import click
 
 from trialsift.examples import EXAMPLE_FILES
 from trialsift.indexer.engine import Engine
+from trialsift.indexer.indexes import Indexes
 from trialsift.server import address_options, reserve, serve
 from trialsift.settings import Settings, connect
+
+_TIDY_SECONDS = 3
 
 
 @click.command("up")
@@ -31,7 +34,7 @@ def command(sources: tuple[str, ...], host: str, port: int) -> None:
     with reserve(host, port) as listener, _running_engine(settings) as engine:
         if sources:
             _load(*sources)
-        elif not engine.request("GET", f"/{settings.index}/_alias", params={"ignore_unavailable": "true"}):
+        elif Indexes(engine, settings.index).live is None:
             click.echo("Nothing is loaded, so these are invented example trials.", err=True)
             _load(*map(str, EXAMPLE_FILES))
         # The workers get the address, so that none of them starts or claims the embedded engine.
@@ -61,6 +64,9 @@ def _load(*sources: str) -> None:
         try:
             load.wait()
         except KeyboardInterrupt:
+            # Ctrl-C has reached the load as well; a signal sent to this process alone has not.
+            with suppress(subprocess.TimeoutExpired):
+                load.wait(_TIDY_SECONDS)
             load.terminate()
             load.wait()
             raise

@@ -1,0 +1,110 @@
+"""The public Python names. The functions work offline; a `Client` works on loaded trials."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, Literal, Self
+
+from trialsift.expander.expand import expand as expand_query
+from trialsift.expander.expansion import DEFAULT_ARM, arm_named
+from trialsift.expander.explain import Explainer
+from trialsift.expander.explanation import HumanPM
+from trialsift.expander.filters import Filters
+from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
+from trialsift.expander.results import Results
+from trialsift.expander.rewrite.matchers import NameMatcher
+from trialsift.expander.rewrite.rewriter import Rewriter
+from trialsift.expander.search import Searcher
+from trialsift.indexer.generation import packaged_vocabulary
+from trialsift.model.annotation import Annotator
+from trialsift.model.concepts import Mention
+from trialsift.model.errors import InputError, TrialsiftError
+from trialsift.model.tagger import Tagger
+from trialsift.model.trial import Trial
+from trialsift.settings import Settings, connect
+
+__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "tag"]
+
+_OPEN_TRIALS = Filters()
+
+
+class _Packaged:
+    """What is known without any trials: the vocabulary, but no recommender."""
+
+    def __init__(self) -> None:
+        self.vocabulary = packaged_vocabulary()
+
+    def recommender(self, name: str | None = None) -> None:
+        return None
+
+
+@cache
+def _tagger() -> Tagger:
+    return Tagger(packaged_vocabulary())
+
+
+@cache
+def _annotator() -> Annotator:
+    return Annotator(packaged_vocabulary())
+
+
+def tag(text: str) -> list[Mention]:
+    """The diseases, genes, variants, drugs and MeSH terms in running text, with spans and polarities."""
+    return _tagger().tag(text)
+
+
+def expand(
+    text: str, fields: Sequence[str], *, operator: Literal["or", "and"] = "or", arm: str = DEFAULT_ARM.name
+) -> dict[str, Any]:
+    """Query DSL that finds `text`, under any of its names, in the text `fields` of any index."""
+    if isinstance(fields, str) or not fields:
+        raise InputError('Name the text fields in a list, as in fields=["title^2", "body"].')
+    packaged = _Packaged()
+    rewriter = Rewriter(packaged, arm_named(arm), NameMatcher(packaged.vocabulary))
+    return rewriter.rewrite({"multi_match": {"query": text, "fields": list(fields), "operator": operator}})
+
+
+def classify(trial: Trial, query: str) -> HumanPM:
+    """Whether a trial, loaded or not, is Human PM for the patient that `query` describes."""
+    packaged = _Packaged()
+    explainer = Explainer(expand_query(query, packaged), packaged.vocabulary)
+    return explainer.explain(_annotator().annotate(trial)).human_pm
+
+
+class Client:
+    """The loaded trials. What is not given comes from the environment, as on the command line."""
+
+    def __init__(self, url: str | None = None, index: str | None = None) -> None:
+        settings = Settings.from_environment()
+        settings = replace(settings, url=url or settings.url, index=index or settings.index)
+        self._searcher = Searcher(connect(settings, "reader"), settings.index)
+
+    def search(
+        self,
+        text: str,
+        *,
+        arm: str = DEFAULT_ARM.name,
+        filters: Filters = _OPEN_TRIALS,
+        size: int = DEFAULT_SIZE,
+        offset: int = 0,
+    ) -> Results:
+        """What the page shows: the total, and hits with their evidence, conflicts and Human PM flag."""
+        request = SearchRequest(text, arm_named(arm), filters=filters, size=size, offset=offset)
+        return self._searcher.search(request)
+
+    def expand(self, text: str, *, arm: str = DEFAULT_ARM.name) -> dict[str, Any]:
+        """Query DSL for the trials index that matches and ranks as `search` does, without its filters."""
+        return self.rewrite({"trialsift": {"query": text}}, arm=arm)
+
+    def rewrite(self, query: dict[str, Any], *, arm: str = DEFAULT_ARM.name) -> dict[str, Any]:
+        """Your own query DSL for the trials index, with its text expanded as the `/es` endpoint would."""
+        return Rewriter(self._searcher.generation(), arm_named(arm)).rewrite(query)
+
+    def close(self) -> None:
+        self._searcher.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Adding expansion to query DSL that somebody else wrote."""
