@@ -32,7 +32,7 @@ Members = Iterator[tuple[str, Callable[[], Any]]]
 
 def holds_trials(name: str) -> bool:
     """Judged by the name alone. Hidden files, such as the `._` ones that macOS adds, do not."""
-    name = name.rpartition("/")[2].lower()
+    name = name.replace("\\", "/").rpartition("/")[2].lower()
     stem, suffix = _split_suffix(name)
     if suffix in _DECOMPRESSORS:
         return holds_trials(stem)

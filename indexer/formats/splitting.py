@@ -3,21 +3,25 @@
 import codecs
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import IO
 
-import ijson
 import msgspec
 
 from trialsift.indexer.formats.csv_row import ID_COLUMNS
 from trialsift.indexer.formats.legacy_xml import without_results
 from trialsift.indexer.formats.record import MAX_RECORD_BYTES, TOO_LARGE, BrokenSource, Format, Record
 
-_HEAD_BYTES = 1 << 16
-_ARRAY = re.compile(rb"\s*\[")
-_PAGE = re.compile(rb'\s*\{(?:\s*"(?:totalCount|nextPageToken)"[^,]*,)*\s*"studies"')
+_PIECE_BYTES = 1 << 16
+_OPENING = re.compile(rb'\s*(?P<page>\{(?:\s*"(?:totalCount|nextPageToken)"[^,]*,)*\s*"studies"\s*:\s*)?\[')
+_BEFORE_ITEM = re.compile(r"[\s,]*")
+_CLOSING = re.compile(r"\s*\]")
+_PAGE_END = re.compile(r"[^{]*\}\s*")
+_DECODER = json.JSONDecoder()
 _MAX_LINES_ABOVE_HEADER = 20
 
 
@@ -29,18 +33,15 @@ def split_xml(stream: IO[bytes], origin: str) -> Iterator[Record]:
 
 def split_json(stream: IO[bytes], origin: str) -> Iterator[Record]:
     """One study, an array of them, or a page of the API."""
-    head = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
-    place = "item" if _ARRAY.match(head) else "studies.item" if _PAGE.match(head) else None
-    if place is None:
+    head = stream.read(_PIECE_BYTES).removeprefix(codecs.BOM_UTF8)
+    if not (opening := _OPENING.match(head)):
         yield _whole(stream, head, origin, "json")
         return
-    metered = _Metered(head, stream)
-    try:
-        for number, study in enumerate(ijson.items(metered, place, use_float=True), 1):
-            metered.since_last_record = 0
-            yield Record(f"{origin}, study {number}", "json", msgspec.json.encode(study))
-    except (ijson.JSONError, RecursionError) as error:
-        raise BrokenSource(str(error).partition("\n")[0]) from None
+    pieces = chain([head[opening.end() :]], iter(partial(stream.read, 16 * _PIECE_BYTES), b""))
+    for number, study in enumerate(
+        _array_items(codecs.iterdecode(pieces, "utf-8"), bool(opening["page"])), 1
+    ):
+        yield Record(f"{origin}, study {number}", "json", study.encode())
 
 
 def split_json_lines(stream: IO[bytes], origin: str) -> Iterator[Record]:
@@ -83,12 +84,32 @@ SPLITTERS: dict[str, Callable[[IO[bytes], str], Iterator[Record]]] = {
 def _whole(stream: IO[bytes], head: bytes, origin: str, format: Format) -> Record:
     # In pieces, because one read of the limit would set aside that much memory for every small file.
     pieces, size = [head], len(head)
-    while piece := stream.read(_HEAD_BYTES):
+    while piece := stream.read(_PIECE_BYTES):
         pieces.append(piece)
         size += len(piece)
         if size > MAX_RECORD_BYTES:
             return Record(origin, "refused", TOO_LARGE.encode())
     return Record(origin, format, b"".join(pieces))
+
+
+def _array_items(pieces: Iterator[str], in_page: bool) -> Iterator[str]:
+    """The text of each item of a JSON array, from just after its opening bracket."""
+    text, done = "", 0
+    while not (closing := _CLOSING.match(text, done)):
+        try:
+            start = _BEFORE_ITEM.match(text, done).end()  # type: ignore[union-attr]  # it always matches
+            done = _DECODER.raw_decode(text, start)[1]
+        except ValueError:
+            if len(text) - done > MAX_RECORD_BYTES:
+                raise BrokenSource(f"the JSON is malformed, or {TOO_LARGE}") from None
+            if not (more := next(pieces, "")):
+                raise BrokenSource("the JSON is cut off or malformed") from None
+            text, done = text[done:] + more, 0
+        else:
+            yield text[start:done]
+    rest = text[closing.end() :] + next(pieces, "")
+    if not (_PAGE_END.fullmatch(rest) if in_page else rest.strip() == ""):
+        raise BrokenSource("the JSON does not end where its list of studies does")
 
 
 def _lines(stream: IO[bytes]) -> Iterator[str]:
@@ -111,18 +132,3 @@ def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
                     columns.pop()
                 return number, delimiter, columns
     raise BrokenSource("no header row has an 'NCT Number' column between commas, semicolons or tabs")
-
-
-class _Metered:
-    """Stops a streaming parser from swallowing one endless value."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-        self.since_last_record = 0
-
-    def read(self, size: int) -> bytes:
-        piece = self._head.read(size) or self._rest.read(size)
-        self.since_last_record += len(piece)
-        if self.since_last_record > MAX_RECORD_BYTES:
-            raise BrokenSource(TOO_LARGE)
-        return piece
