@@ -16,6 +16,7 @@ MARKER_KINDS = frozenset({"gene", "variant", "marker"})
 NEOPLASMS = "D009369"
 SOLID_TUMOR = "disease:solid-tumor"
 BLOOD_CANCER = "D019337"
+CANCER_DRUGS = "D000970"
 
 
 class Concept(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -39,6 +40,8 @@ class Mention(Struct, gc=False):
     start: int
     end: int
     polarity: Polarity = "positive"
+    # The kinds of cue that govern it, as `data/cues.toml` names them.
+    context: frozenset[str] = frozenset()
 
     @property
     def term(self) -> str:

@@ -1,6 +1,8 @@
 """The spelling in which names are looked up."""
 
+import re
 import unicodedata
+from collections.abc import Sequence
 
 
 def _folded_byte(code: int) -> int:
@@ -9,6 +11,8 @@ def _folded_byte(code: int) -> int:
 
 
 _FOLDED_BYTES = bytes(map(_folded_byte, range(256)))
+_SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|[\u00ad\u200b\ufeff]")
+_PLAIN_MARKS = dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-") | dict.fromkeys("\u00a0\u202f", " ")
 
 
 def fold(text: str) -> str:
@@ -21,3 +25,20 @@ def fold(text: str) -> str:
 
 def name_key(name: str) -> str:
     return fold(name).strip()
+
+
+def lower(text: str) -> str:
+    """Lower-case ASCII with its punctuation, plain hyphens and plain spaces; one character for each."""
+    if not text.isascii():
+        for variant, plain in _PLAIN_MARKS.items():
+            text = text.replace(variant, plain)
+        text = text.encode("ascii", "replace").decode("ascii")
+    return text.lower()
+
+
+def squeeze_spaces(text: str) -> tuple[str, Sequence[int]]:
+    """The text without doubled or invisible spaces, and where each remaining character stood."""
+    spare = {position for run in _SPARE_SPACE.finditer(text) for position in range(*run.span())}
+    if not spare:
+        return text, range(len(text))
+    return _SPARE_SPACE.sub("", text), [position for position in range(len(text)) if position not in spare]

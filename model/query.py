@@ -1,6 +1,7 @@
 """What was understood of a query or a pasted note."""
 
-from typing import Literal
+from collections.abc import Container
+from typing import Literal, get_args
 
 from msgspec import Struct, field
 
@@ -68,6 +69,8 @@ class Edits(Struct, frozen=True):
 class Query(Struct):
     text: str
     concepts: list[QueryConcept] = []
+    # The id of the disease that leads.
+    diagnosis: str | None = None
     patient: Patient = field(default_factory=Patient)
     # The typed words, less `-word`, NCT ids and quotation marks.
     words: str = ""
@@ -78,3 +81,10 @@ class Query(Struct):
     nct_ids: list[str] = []
     suggestions: list[Suggestion] = []
     is_note: bool = False
+
+    def with_role(self, role: Role, kinds: Container[str] = get_args(Kind)) -> list[QueryConcept]:
+        """Each term once, in the order typed."""
+        found = (c for c in reversed(self.concepts) if c.role == role and c.kind in kinds)
+        return sorted(
+            {concept.term: concept for concept in found}.values(), key=lambda concept: concept.start
+        )

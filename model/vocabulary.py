@@ -53,7 +53,9 @@ class Vocabulary:
         self.packed = packed
         self.table = msgspec.json.decode(gzip.decompress(packed), type=Table)
         if self.table.format != FORMAT:
-            raise InputError(f"The vocabulary has format {self.table.format}, not {FORMAT}; upgrade trialsift.")
+            raise InputError(
+                f"The vocabulary has format {self.table.format}, not {FORMAT}; upgrade trialsift."
+            )
         self.get = lru_cache(_CACHED_CONCEPTS)(self._get)
         self.ancestors = lru_cache(_CACHED_CONCEPTS)(self._ancestors)
 
@@ -91,6 +93,9 @@ class Vocabulary:
         for known in found:
             found.extend(parent for parent in self[known].parents if parent not in found)
         return tuple(found[1:])
+
+    def is_a(self, concept_id: str, broader_id: str) -> bool:
+        return concept_id == broader_id or broader_id in self.ancestors(concept_id)
 
     def name_at(self, position: int) -> Name:
         guard, *readings = self.table.entries[position].split()

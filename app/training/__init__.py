@@ -1,0 +1,1 @@
+"""Fits the ranking weights and the Human PM classifier to judged topics."""

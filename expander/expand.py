@@ -1,0 +1,137 @@
+"""Reads a query and lists what each kind of expansion adds to it."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from trialsift.expander.expansion import DEFAULT_ARM, Addition, Arm, Expansion
+from trialsift.expander.weights import weights_for
+from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
+from trialsift.model.derived import symbol_of
+from trialsift.model.evidence import BASKETS
+from trialsift.model.folding import name_key
+from trialsift.model.query import Edits, Query, QueryConcept
+from trialsift.model.reading import read_query
+from trialsift.model.recommenders import Recommender
+from trialsift.model.vocabulary import Vocabulary
+
+# Caps keep a query's clauses growing by addition, far below the engine's limit.
+MOST_CONCEPTS = 8
+_MOST_NAMES = 12
+_MOST_PARENTS = 4
+_MOST_DRUGS = 30
+_NO_EDITS = Edits()
+
+
+class Knowledge(Protocol):
+    """What expansion draws on; a load's `Generation` is one."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    def recommender(self, name: str | None = None) -> Recommender | None: ...
+
+
+def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits = _NO_EDITS) -> Expansion:
+    vocabulary = knowledge.vocabulary
+    query = read_query(text, vocabulary, edits)
+    if not arm.synonyms:
+        return Expansion(query, arm)
+    weights = weights_for(query, arm)
+    # An addition's weight is what it adds to a score, as a share of what the typed name would.
+    disease, marker = (
+        weights.total("disease.headline", "disease.exact"),
+        weights.total("marker.headline", "both.selected"),
+    )
+    shares = {
+        "parent": weights.total("disease.parent") / disease,
+        "basket": weights.total("disease.basket", "both.basket") / (disease + marker),
+        "family": weights.total("marker.family", "both.selected") / marker,
+        "drug": weights.total("marker.drug", "both.targeted") / marker,
+    }
+    shares = {kind: round(min(1.0, share), 2) for kind, share in shares.items()}
+    additions: list[Addition] = []
+    sought = leading_concepts(query)
+    for concept in sought:
+        additions += _synonyms(concept, vocabulary)
+        if arm.related:
+            additions += _relatives(concept, query, vocabulary, shares)
+        if arm.drugs and concept.kind in MARKER_KINDS:
+            additions += _drugs(concept, vocabulary, shares["drug"])
+    if arm.recommended and (recommender := knowledge.recommender(arm.recommender)):
+        known = {concept.id for concept in query.concepts} | {addition.id for addition in additions}
+        ids = [concept.id for concept in sought if concept.polarity == "positive"]
+        additions += (
+            Addition(term, vocabulary[term].name, "recommended", "collaborative filtering", round(weight, 2))
+            for term, weight in recommender.recommend(ids, vocabulary)
+            if term not in known
+        )
+    return Expansion(query, arm, [addition for addition in additions if addition.id not in edits.removed])
+
+
+def leading_concepts(query: Query) -> list[QueryConcept]:
+    return sorted(query.with_role("sought"), key=lambda concept: concept.id != query.diagnosis)[
+        :MOST_CONCEPTS
+    ]
+
+
+def _synonyms(typed: QueryConcept, vocabulary: Vocabulary) -> Iterator[Addition]:
+    concept = vocabulary[f"gene:{symbol_of(typed.id)}" if typed.kind == "variant" else typed.id]
+    said = f" {name_key(typed.text)} "
+    names = [
+        name for name in (concept.name, *concept.synonyms[:_MOST_NAMES]) if f" {name_key(name)} " not in said
+    ]
+    if names:
+        source = "gene names" if typed.kind in MARKER_KINDS else f"{typed.kind} names"
+        yield Addition(f"synonyms:{typed.id}", concept.name, "synonyms", source, 1.0, typed.id, names)
+
+
+def _relatives(
+    typed: QueryConcept, query: Query, vocabulary: Vocabulary, shares: dict[str, float]
+) -> Iterator[Addition]:
+    broader = vocabulary.ancestors(typed.id)
+    if typed.kind in MARKER_KINDS:
+        gene = f"gene:{symbol_of(typed.id)}" if typed.kind == "variant" else typed.id
+        for family in vocabulary.ancestors(gene):
+            yield Addition(
+                family,
+                vocabulary[family].name,
+                "related",
+                f"family of {typed.name}",
+                shares["family"],
+                typed.id,
+            )
+    elif typed.id == query.diagnosis:
+        is_cancer = NEOPLASMS in broader
+        # A cancer's other supertypes, such as "lung diseases", take in no cancer patients.
+        parents = [
+            one
+            for one in broader
+            if one not in BASKETS and (not is_cancer or vocabulary.is_a(one, NEOPLASMS))
+        ]
+        for parent in parents[:_MOST_PARENTS] if is_cancer else vocabulary[typed.id].parents:
+            yield Addition(
+                parent,
+                vocabulary[parent].name,
+                "related",
+                f"includes {typed.name}",
+                shares["parent"],
+                typed.id,
+            )
+        for basket in (one for one in BASKETS if one in broader):
+            yield Addition(
+                basket, vocabulary[basket].name, "related", "basket trials", shares["basket"], typed.id
+            )
+
+
+def _drugs(typed: QueryConcept, vocabulary: Vocabulary, weight: float) -> Iterator[Addition]:
+    lineage = [typed.id, *vocabulary.ancestors(typed.id)]
+    drugs = [drug for one in lineage for drug in vocabulary.treatments(join_term(one, typed.polarity))]
+    if typed.kind == "gene" and typed.polarity == "positive":
+        # A gene typed alone may have any of its common changes.
+        for change in ("mutation", "fusion", "amplification", "loss"):
+            drugs += vocabulary.treatments(f"variant:{symbol_of(typed.id)}:{change}")
+    drugs = list(dict.fromkeys(drugs))[:_MOST_DRUGS]
+    if typed.kind != "marker" and typed.polarity == "positive":
+        drugs += (f"class:{symbol_of(one)}" for one in lineage if one.startswith("gene:"))
+    for drug in dict.fromkeys(drugs):
+        yield Addition(drug, vocabulary[drug].name, "drugs", f"targets {typed.name}", weight, typed.id)

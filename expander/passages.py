@@ -1,0 +1,55 @@
+"""Finds the sentence of a trial that a tag came from."""
+
+from functools import cached_property
+
+from trialsift.expander.explanation import Passage
+from trialsift.model.criteria import BULLET
+from trialsift.model.folding import lower
+from trialsift.model.layout import PLACE_NAMES, Layout, unpack_span
+from trialsift.model.logic import Check
+from trialsift.model.tagging.context import sentence_around
+from trialsift.model.trial import TaggedTrial
+
+# Characters kept on each side of a mention in a long sentence.
+_MARGIN = 140
+
+
+class Passages:
+    def __init__(self, trial: TaggedTrial) -> None:
+        self.spans = dict(zip(trial.tags.split(), trial.spans, strict=True))
+        self.tags = self.spans.keys()
+        self.layout = Layout(trial)
+
+    def spans_of(self, check: Check) -> list[int]:
+        """Where the tags of a plain choice stand, in the order of the text."""
+        return sorted({self.spans[tag] for tag in self.tags & check.tags})
+
+    def words(self, span: int) -> str:
+        start, end = unpack_span(span)
+        return self.layout.text[start:end]
+
+    def passage(self, span: int, others: list[int]) -> Passage:
+        """The sentence around `span`, with it and any of `others` marked."""
+        text = self.layout.text
+        mark_start, mark_end = unpack_span(span)
+        start, end = sentence_around(text, mark_start)
+        if (bullet := BULLET.match(text, start, mark_start)) is not None:
+            start = bullet.end()
+        end = max(end, mark_end)
+        before = after = ""
+        if mark_start - start > _MARGIN:
+            start, before = text.find(" ", mark_start - _MARGIN, mark_start) + 1 or mark_start, "… "
+        if end - mark_end > _MARGIN:
+            end, after = max(text.rfind(" ", mark_end, mark_end + _MARGIN), mark_end), " …"
+        shift = len(before) - start
+        marks: list[tuple[int, int]] = []
+        for first, last in map(unpack_span, sorted({span, *others})):
+            if start <= first < last <= end and (not marks or first + shift >= marks[-1][1]):
+                marks.append((first + shift, last + shift))
+        return Passage(
+            PLACE_NAMES[self.layout.place_at(mark_start)], f"{before}{text[start:end]}{after}", marks
+        )
+
+    @cached_property
+    def lowered(self) -> str:
+        return lower(self.layout.text)

@@ -1,0 +1,24 @@
+"""The Human PM flag as a filter, so that the engine can count and select by it."""
+
+from trialsift.expander.case import Case
+from trialsift.expander.expansion import Expansion
+from trialsift.model.human_pm import Classifier
+from trialsift.model.logic import Clause
+from trialsift.model.vocabulary import Vocabulary
+
+
+def classifier_for(case: Case) -> Classifier:
+    return Classifier(case.markers)
+
+
+def human_pm_filter(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
+    classifier = classifier_for(Case(expansion, vocabulary))
+    needed = classifier.coefficients.threshold - classifier.coefficients.intercept
+    votes = []
+    for check, weight in classifier.weighted:
+        # The engine takes no negative scores, so such a weight is paid to the trials that fail the check.
+        clause = check.clause() if weight >= 0 else {"bool": {"must_not": check.clause()}}
+        needed -= min(weight, 0)
+        votes.append({"constant_score": {"filter": clause, "boost": abs(weight)}})
+    total = {"bool": {"filter": classifier.required.clause(), "should": votes}}
+    return {"function_score": {"query": total, "min_score": max(needed, 0)}}

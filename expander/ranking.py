@@ -1,0 +1,99 @@
+"""From an expansion to one query for the engine: which trials match, and how each scores."""
+
+from trialsift.expander.case import Case
+from trialsift.expander.expansion import Expansion
+from trialsift.expander.features import Signal, signals
+from trialsift.expander.text import WANTED_FIELDS, bm25, other_words, phrase, raw_query
+from trialsift.expander.weights import weights_for
+from trialsift.indexer.mapping import TEXT_FIELDS
+from trialsift.model import tags
+from trialsift.model.errors import InputError
+from trialsift.model.logic import Clause, any_of, fact, has
+from trialsift.model.query import Query
+from trialsift.model.vocabulary import Vocabulary
+
+MOST_OPERATORS = 10
+# Above any score that words can earn.
+_ID_BOOST = 1000.0
+
+
+def ranked_query(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
+    query = expansion.query
+    if len(query.phrases) + len(query.unwanted) > MOST_OPERATORS:
+        raise InputError(
+            f"The query has more than {MOST_OPERATORS} quoted phrases and -words; leave some out."
+        )
+    if expansion.arm.synonyms:
+        ranked = _expanded(Case(expansion, vocabulary))
+    else:
+        ranked = {"must": [raw_query(query)], "must_not": _unwanted_words(query)}
+    ranked["filter"] = [
+        *ranked.get("filter", ()),
+        *(phrase(words, list(TEXT_FIELDS)) for words in query.phrases),
+    ]
+    if not query.nct_ids:
+        return {"bool": ranked}
+    by_id = {"bool": {"should": [{"terms": {field: query.nct_ids}} for field in ("nct_id", "former_ids")]}}
+    return {"bool": {"should": [{"constant_score": {"filter": by_id, "boost": _ID_BOOST}}, {"bool": ranked}]}}
+
+
+def weighted(signal: Signal, weight: float) -> Clause:
+    boost = weight * signal.scale
+    if signal.is_scored:
+        return {"bool": {"must": signal.clause, "boost": boost}}
+    # The engine takes no negative scores, so a conflict costs by paying every trial without it.
+    is_conflict = signal.feature.startswith("conflict.")
+    return {
+        "constant_score": {
+            "filter": {"bool": {"must_not": signal.clause}} if is_conflict else signal.clause,
+            "boost": boost,
+        }
+    }
+
+
+def _expanded(case: Case) -> Clause:
+    query = case.query
+    weights = weights_for(query, case.expansion.arm)
+    unwanted = [
+        has(tags.within(tags.ANYWHERE, concept.term)).clause() for concept in query.with_role("unwanted")
+    ]
+    return {
+        "filter": [] if query.phrases else [matching(case)],
+        "should": [
+            weighted(signal, weights[signal.feature]) for signal in signals(case) if weights[signal.feature]
+        ],
+        "must_not": unwanted + _unwanted_words(query),
+    }
+
+
+def _unwanted_words(query: Query) -> list[Clause]:
+    return [phrase(words, WANTED_FIELDS) for words in query.unwanted]
+
+
+def matching(case: Case) -> Clause:
+    """With a diagnosis, a hit is a trial of that disease, or one open to it that has something else sought."""
+    query, disease = case.query, case.disease
+    sought = any_of(
+        marker.mentioned | marker.family_at(tags.ANYWHERE) | marker.targeted for marker in case.markers
+    )
+    sought |= any_of(concept.anywhere for concept in case.drugs + case.topics)
+    if query.is_note:
+        findings = (concept.id for concept in query.with_role("background", {"disease"}))
+        sought |= has(tags.named(tags.HEADLINE + tags.INCLUSION, findings))
+    options = [sought.clause()]
+    if query.other_words and not query.is_note:
+        options.append(other_words(query, "and" if disease or sought else "or"))
+    if disease is None:
+        if not sought:
+            options += [drug.anywhere.clause() for drug in case.prior] or [raw_query(query)]
+        return {"bool": {"should": options}}
+    by_disease = [(disease.anywhere | disease.parent).clause()]
+    if disease.is_cancer:
+        is_open = disease.basket | (fact(tags.UNREAD) & fact(tags.CANCER))
+        options = [{"bool": {"filter": [is_open.clause(), {"bool": {"should": options}}]}}]
+    else:
+        # Outside oncology the vocabulary knows fewer spellings, and the words are the safety net.
+        typed = next(concept.text for concept in query.concepts if concept.id == disease.id)
+        by_disease.append(bm25(typed, ["title", "official_title", "conditions"], "and"))
+        options = options if query.is_note else []
+    return {"bool": {"should": by_disease + options}}

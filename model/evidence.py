@@ -1,0 +1,128 @@
+"""The ways in which a trial can speak of the patient's disease, marker or drug, as checks on its tags."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from trialsift.model import tags
+from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SOLID_TUMOR, join_term, split_term
+from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
+from trialsift.model.logic import Check, fact, has
+from trialsift.model.vocabulary import Vocabulary
+
+BASKETS = (SOLID_TUMOR, BLOOD_CANCER, NEOPLASMS)
+STUDIED = tags.TITLE + tags.INTERVENTION
+SELECTING = tags.HEADLINE + tags.INCLUSION
+
+
+class ConceptEvidence:
+    """`relatives` are the ids that may stand in for the concept; with none, subtypes do not either."""
+
+    def __init__(self, term: str, vocabulary: Vocabulary, relatives: Iterable[str] | None) -> None:
+        self.term = term
+        self.id, self.polarity = split_term(term)
+        self.vocabulary = vocabulary
+        self.concept = vocabulary[self.id]
+        self._with_narrower = relatives is not None
+        self.relatives = list(relatives or ())
+
+    def at(self, places: str, term: str | None = None) -> Check:
+        term = term or self.term
+        with_narrower = self._with_narrower and self.concept.kind != "term"
+        return has(tags.within(places, term) if with_narrower else tags.named(places, [term]))
+
+    @cached_property
+    def anywhere(self) -> Check:
+        return self.at(tags.ANYWHERE)
+
+
+class DiseaseEvidence(ConceptEvidence):
+    @cached_property
+    def is_cancer(self) -> bool:
+        return self.vocabulary.is_a(self.id, NEOPLASMS)
+
+    @cached_property
+    def parent(self) -> Check:
+        """The trial takes in a supertype whole."""
+        return has(tags.named(tags.SCOPE, (one for one in self.relatives if one not in BASKETS)))
+
+    @cached_property
+    def basket(self) -> Check:
+        return has(tags.named(tags.SCOPE, (one for one in self.relatives if one in BASKETS)))
+
+    @cached_property
+    def stated(self) -> Check:
+        return self.at(SELECTING)
+
+    @cached_property
+    def fits(self) -> Check:
+        return self.stated | self.parent
+
+    @cached_property
+    def open_to(self) -> Check:
+        """The trial may take this disease, though perhaps only with the right marker."""
+        return self.fits | self.basket | (fact(tags.UNREAD) if self.is_cancer else has())
+
+
+class MarkerEvidence(ConceptEvidence):
+    """`drugs` are those that target the marker."""
+
+    def __init__(
+        self, term: str, vocabulary: Vocabulary, relatives: Iterable[str] | None, drugs: Iterable[str]
+    ) -> None:
+        super().__init__(term, vocabulary, relatives)
+        self.drugs = list(drugs)
+        self.lineage = [self.id, *vocabulary.ancestors(self.id)]
+        self.gene = f"gene:{symbol_of(self.id)}" if self.concept.kind == "variant" else self.id
+        self.changes = self.lineage[: self.lineage.index(self.gene)]
+        # V600E and V600, but not "mutation".
+        self.exact_changes = [one for one in self.changes if one.rpartition(":")[2] not in BROAD_ALTERATIONS]
+
+    def terms(self, ids: Iterable[str]) -> list[str]:
+        return [join_term(one, self.polarity) for one in ids]
+
+    def gene_at(self, places: str) -> Check:
+        """Any change of a gene is a change of that gene, with or without related concepts."""
+        return has(tags.within(places, join_term(self.gene, self.polarity)))
+
+    def change_at(self, places: str) -> Check:
+        """The patient's own change, or the site that it lies in."""
+        if not self.changes:
+            return has()
+        return has(tags.within(places, self.term), tags.named(places, self.terms(self.exact_changes)))
+
+    def family_at(self, places: str) -> Check:
+        families = self.terms(self.relatives)
+        changes = (f"variant:{symbol_of(family)}:{kind}" for family in self.relatives for kind in self._kinds)
+        # Whoever is HER2-low is HER2-negative too.
+        wider = [join_term(self.gene, "negative")] if self.polarity == "low" else []
+        return has(tags.named(places, [*families, *self.terms(changes), *wider]))
+
+    @cached_property
+    def _kinds(self) -> tuple[str, ...]:
+        if self.concept.kind == "marker":
+            return ()
+        return (
+            (self.changes[-1].rpartition(":")[2],)
+            if self.changes
+            else ("mutation", "fusion", "amplification")
+        )
+
+    @cached_property
+    def selected(self) -> Check:
+        return self.gene_at(SELECTING + tags.KEYWORD) | self.family_at(SELECTING)
+
+    @cached_property
+    def mentioned(self) -> Check:
+        return self.gene_at(tags.ANYWHERE)
+
+    @cached_property
+    def drug_given(self) -> Check:
+        return has(tags.named(STUDIED, (drug for drug in self.drugs if not drug.startswith("class:"))))
+
+    def class_at(self, places: str) -> Check:
+        """The trial speaks of drugs against the gene as a class."""
+        return has(tags.named(places, (drug for drug in self.drugs if drug.startswith("class:"))))
+
+    @cached_property
+    def targeted(self) -> Check:
+        return self.drug_given | self.class_at(STUDIED + tags.KEYWORD + tags.SUMMARY)

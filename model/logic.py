@@ -1,0 +1,71 @@
+"""Checks on a trial's tags. One definition runs in the engine, to rank, and here, to explain."""
+
+from collections.abc import Iterable, Set
+from typing import Any
+
+from msgspec import Struct
+
+Clause = dict[str, Any]
+
+
+class Check(Struct, frozen=True):
+    """Either a choice (one of `tags` or `options`) or a conjunction (all `required`, no `forbidden`).
+
+    Build them with `has`, `|`, `&` and `-`.
+    """
+
+    tags: frozenset[str] = frozenset()
+    options: tuple["Check", ...] = ()
+    required: tuple["Check", ...] = ()
+    forbidden: tuple["Check", ...] = ()
+
+    def __bool__(self) -> bool:
+        """False for a check that nothing can pass."""
+        return bool(self.tags or self.options or self.required)
+
+    def __or__(self, other: "Check") -> "Check":
+        if self.required or other.required:
+            return Check(options=(self, other)) if self and other else self or other
+        return Check(self.tags | other.tags, self.options + other.options)
+
+    def __and__(self, other: "Check") -> "Check":
+        return Check(required=(self, other)) if self and other else NEVER
+
+    def __sub__(self, other: "Check") -> "Check":
+        return Check(required=(self,), forbidden=(other,)) if self and other else self
+
+    def passes(self, tags: Set[str]) -> bool:
+        if self.required:
+            return all(check.passes(tags) for check in self.required) and not any(
+                check.passes(tags) for check in self.forbidden
+            )
+        return not self.tags.isdisjoint(tags) or any(check.passes(tags) for check in self.options)
+
+    def clause(self) -> Clause:
+        if self.required:
+            required = [check.clause() for check in self.required]
+            return {"bool": {"filter": required, "must_not": [check.clause() for check in self.forbidden]}}
+        options = [check.clause() for check in self.options]
+        if self.tags:
+            options.append({"terms": {"tags": sorted(self.tags)}})
+        if len(options) == 1:
+            return options[0]
+        return {"bool": {"should": options}} if options else {"match_none": {}}
+
+
+NEVER = Check()
+
+
+def has(*tag_lists: Iterable[str]) -> Check:
+    return Check(frozenset().union(*tag_lists))
+
+
+def fact(tag: str) -> Check:
+    return Check(frozenset((tag,)))
+
+
+def any_of(checks: Iterable[Check]) -> Check:
+    either = NEVER
+    for check in checks:
+        either |= check
+    return either

@@ -1,0 +1,114 @@
+"""The patient's age and sex, and how far the disease and its treatment have come."""
+
+import re
+from typing import Literal
+
+from trialsift.model.folding import fold, lower
+from trialsift.model.query import Patient
+from trialsift.model.tagging.setting import find_setting
+
+Span = tuple[int, int]
+Sex = Literal["FEMALE", "MALE"]
+
+_YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
+_OLDEST = 120
+_SEX_WORD = r"female|woman|lady|girl|male|man|gentleman|boy"
+_NUMBER = r"(?<![\w./+<>=-])(?P<number>\d{1,3}(?:\.\d)?)"
+_AGE = re.compile(
+    rf"{_NUMBER}[ -]{{0,2}}(?:(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)[ .-]{{0,2}}(?:old|of age)\b"
+    rf"|(?:y[./]?o\.?|(?P<bare_unit>years?|yrs?|y|months?|mo)(?=[ ,-]{{1,2}}(?:{_SEX_WORD}|[mf])\b)|y\b(?!\.))(?![a-eg-ln-z]))"
+    r"(?:[ ,]{0,2}(?P<letter>[mf])\b)?"
+    r"|\baged?:? ?(?P<stated>\d{1,3})(?![\d%-])(?: ?(?P<stated_unit>years?|months?|weeks?|days?))?"
+)
+# "58F", but not 18F-FDG, 5F9, a 16F catheter, a fever of 101 F or a 6 m walk.
+_CHART_STYLE = re.compile(
+    rf"{_NUMBER}(?P<gap>[ /]?)(?P<letter>[mf]|{_SEX_WORD})(?![\w-])"
+    r"(?! (?:fdg|pet|psma|fluor|dcf|naf|flt|fet|fes|dopa|fapi|label|cath|foley|sheath|walk|tube|drain|fever))"
+)
+_NOT_AN_AGE = re.compile(
+    r"(?:\[|\b(?:temp\w*|t|tmax|fever|of|to|for|x|stage|grade|type|exon|phase|ecog|ps)[ :]*)$"
+)
+_ANOTHER_PERSON = re.compile(
+    r"\b(?:at|since|until|by|from|her|his|their|mother|father|sister|brother)(?: the)? $"
+)
+_SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
+_PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
+_TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
+_NAIVE = re.compile(
+    r"\b(?:no|never had|without) (?:prior|previous) (?:systemic )?(?:therap(?:y|ies)|treatments?)\b(?! with)"
+    r"|\bnever (?:been )?treated\b(?! with)|\b(?:tx|rx)[ -]naive\b"
+)
+_METASTATIC_TO = re.compile(r"\bt[\dx]\w? ?n[\dx]\w? ?m1")
+_PERSON_REACH = 40
+
+
+def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
+    """Also gives the spans that were read, which then need not be searched as words."""
+    lowered = lower(text)
+    patient = Patient()
+    ages = sorted([*_AGE.finditer(lowered), *_chart_style(text, lowered, is_note)], key=re.Match.start)
+    ages = [
+        age for age in ages if _years(age) <= _OLDEST and not _follows(_ANOTHER_PERSON, lowered, age.start())
+    ]
+    spans = [age.span() for age in ages[:1]]
+    if ages:
+        patient.age_years = _years(ages[0])
+        # A note opens with its patient; two ages in a few words leave the question open.
+        patient.age_certain = is_note or len({_years(age) for age in ages}) == 1
+        patient.age_certain &= not re.fullmatch(r"18 ?f|\d ?[mf]", ages[0][0])
+    spans += _read_sex(patient, lowered, ages[0] if ages else None, is_note)
+    spans += _read_setting(patient, fold(text))
+    return patient, spans
+
+
+def _chart_style(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
+    found = [age for age in _CHART_STYLE.finditer(lowered) if not _follows(_NOT_AN_AGE, lowered, age.start())]
+    # Deep in a note, or as a lower-case letter on its own, it is more likely a measurement.
+    return [
+        age
+        for age in found
+        if not (is_note and age.start() > 4 * _PERSON_REACH)
+        and not (age["gap"] == " " and text[age.start("letter") : age.end()] == "m" and age.start() > 0)
+    ]
+
+
+def _follows(pattern: re.Pattern[str], lowered: str, position: int) -> bool:
+    return bool(pattern.search(lowered, max(0, position - 16), position))
+
+
+def _years(age: re.Match[str]) -> float:
+    parts = age.groupdict()
+    unit = parts.get("unit") or parts.get("bare_unit") or parts.get("stated_unit") or "y"
+    return float(parts["number"] or parts["stated"]) * _YEARS_IN[unit[0]]
+
+
+def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note: bool) -> list[Span]:
+    words = list(_SEX.finditer(lowered))
+    beside_age = [word for word in words if age and abs(word.start() - age.end()) <= _PERSON_REACH]
+    if age and age["letter"]:
+        patient.sex, patient.sex_certain = _sex_of(age["letter"]), age[0][:3] != "18f"
+    elif words:
+        patient.sex = _sex_of((beside_age or words)[0][0])
+        patient.sex_certain = bool(is_note and beside_age) or len({_sex_of(word[0]) for word in words}) == 1
+    elif is_note and (pronoun := _PRONOUN.search(lowered)):
+        patient.sex, patient.sex_certain = "FEMALE" if pronoun[1] else "MALE", False
+    if _TRANSGENDER.search(lowered):
+        patient.sex_certain = False
+    return [word.span() for word in (beside_age or words)[:1]]
+
+
+def _sex_of(word: str) -> Sex:
+    return "FEMALE" if word.startswith(("f", "w", "l", "gi")) else "MALE"
+
+
+def _read_setting(patient: Patient, folded: str) -> list[Span]:
+    stated = find_setting(folded, 0, len(folded))
+    if "advanced" in stated or _METASTATIC_TO.search(folded):
+        patient.stage = "advanced"
+    elif "early" in stated:
+        patient.stage = "early"
+    if naive := _NAIVE.search(folded):
+        stated["untreated"] = naive.span()
+    if "pretreated" in stated or "untreated" in stated:
+        patient.treated = "pretreated" in stated
+    return list(stated.values())

@@ -1,0 +1,137 @@
+"""From the text of the search box to a `Query`."""
+
+import re
+from functools import lru_cache
+
+from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS, Mention, split_term
+from trialsift.model.errors import InputError
+from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, Query, QueryConcept, Reading, Role, Suggestion
+from trialsift.model.reading.patient import read_patient
+from trialsift.model.reading.roles import main_diagnosis, role_of
+from trialsift.model.reading.spelling import suggest
+from trialsift.model.reading.syntax import blank, read_syntax
+from trialsift.model.reading.words import is_telling
+from trialsift.model.tagger import Tagger
+from trialsift.model.vocabulary import Vocabulary
+
+# More words than this make a note, whose findings are the patient's rather than wishes.
+NOTE_WORDS = 30
+_WORD = re.compile(r"\w+(?:[-'.]\w+)*")
+_MOST_ALTERNATIVES = 4
+_NO_EDITS = Edits()
+
+
+def read_query(text: str, vocabulary: Vocabulary, edits: Edits = _NO_EDITS) -> Query:
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InputError(
+            f"The query has {len(text):,} characters, over the limit of {MAX_QUERY_CHARACTERS:,}; "
+            "paste only the diagnosis, markers and treatment."
+        )
+    is_note = len(text.split()) > NOTE_WORDS
+    syntax = read_syntax(text, is_note)
+    patient, patient_spans = read_patient(syntax.wanted, is_note)
+    query = Query(text, patient=patient, phrases=syntax.phrases, nct_ids=syntax.nct_ids, is_note=is_note)
+    query.words = " ".join(syntax.wanted.replace('"', " ").split())
+
+    tagger = tagger_of(vocabulary)
+    mentions = [
+        _chosen_reading(mention, text, vocabulary, edits)
+        for mention in tagger.tag(syntax.wanted, typed=not is_note or text.islower())
+        if not _is_about_the_person(mention, text, patient_spans, vocabulary)
+    ]
+    kept = [mention for mention in mentions if mention.id not in edits.removed]
+    query.concepts = [_concept(m, role_of(m, text, is_note), text, vocabulary) for m in kept]
+    _lead_with_diagnosis(query, kept, vocabulary)
+    for start, end in syntax.unwanted:
+        _add_unwanted(query, start, end, tagger)
+
+    rest = blank(syntax.wanted, [*patient_spans, *((mention.start, mention.end) for mention in mentions)])
+    others = [word for word in _WORD.finditer(rest) if is_telling(word[0])]
+    query.other_words = list(dict.fromkeys(word[0] for word in others))
+    for word in () if is_note else others:
+        if replacement := suggest(word[0], vocabulary):
+            query.suggestions.append(Suggestion(word.start(), word.end(), replacement))
+    _settle_patient(query, vocabulary, edits)
+    return query
+
+
+@lru_cache(maxsize=2)
+def tagger_of(vocabulary: Vocabulary) -> Tagger:
+    return Tagger(vocabulary)
+
+
+def _is_about_the_person(
+    mention: Mention, text: str, patient_spans: list[tuple[int, int]], vocabulary: Vocabulary
+) -> bool:
+    """MeSH has headings for "male", "patients" and "therapy", which say nothing of what is sought."""
+    if any(start <= mention.start and mention.end <= end for start, end in patient_spans):
+        return not vocabulary.is_a(mention.id, NEOPLASMS)
+    return mention.kind == "term" and not any(map(is_telling, text[mention.start : mention.end].split()))
+
+
+def _readings(mention: Mention, text: str, vocabulary: Vocabulary) -> list[str]:
+    name = vocabulary.lookup(text[mention.start : mention.end])
+    return [split_term(term)[0] for term in name.readings] if name else []
+
+
+def _chosen_reading(mention: Mention, text: str, vocabulary: Vocabulary, edits: Edits) -> Mention:
+    if edits.chosen:
+        mention.id = next(
+            (one for one in _readings(mention, text, vocabulary) if one in edits.chosen), mention.id
+        )
+        mention.kind = vocabulary[mention.id].kind
+    return mention
+
+
+def _concept(mention: Mention, role: Role, text: str, vocabulary: Vocabulary) -> QueryConcept:
+    others = (vocabulary[one] for one in _readings(mention, text, vocabulary) if one != mention.id)
+    return QueryConcept(
+        mention.id,
+        vocabulary[mention.id].name,
+        mention.kind,
+        mention.start,
+        mention.end,
+        text[mention.start : mention.end],
+        mention.polarity,
+        role,
+        [Reading(other.id, other.name, other.kind) for other in others][:_MOST_ALTERNATIVES],
+    )
+
+
+def _lead_with_diagnosis(query: Query, mentions: list[Mention], vocabulary: Vocabulary) -> None:
+    pairs = zip(mentions, query.concepts, strict=True)
+    diseases = [
+        mention for mention, concept in pairs if mention.kind == "disease" and concept.role != "ignored"
+    ]
+    query.diagnosis = main_diagnosis(diseases, query.text, vocabulary, query.is_note)
+    if query.diagnosis is None:
+        return
+    # In "melanoma with high tumor burden", the tumor is the melanoma.
+    broader = vocabulary.ancestors(query.diagnosis)
+    query.concepts = [c for c in query.concepts if c.id not in broader or c.role == "ignored"]
+    for concept in query.concepts:
+        if concept.id == query.diagnosis and concept.role != "ignored":
+            concept.role = "sought"
+
+
+def _add_unwanted(query: Query, start: int, end: int, tagger: Tagger) -> None:
+    """An unwanted name is unwanted under its other names too."""
+    words = query.text[start:end]
+    query.unwanted.append(words)
+    for mention in tagger.tag(words, typed=True):
+        if mention.end - mention.start == len(words):
+            mention.start, mention.end = start, end
+            query.concepts.append(_concept(mention, "unwanted", query.text, tagger.vocabulary))
+
+
+def _settle_patient(query: Query, vocabulary: Vocabulary, edits: Edits) -> None:
+    patient = query.patient
+    had = [drug for drug in query.with_role("prior") if drug.polarity == "positive"]
+    # A note lists every tablet; only a cancer drug makes a cancer a treated one.
+    if any(not query.is_note or vocabulary.is_a(drug.id, CANCER_DRUGS) for drug in had):
+        patient.treated = True
+    if query.is_note and not (query.diagnosis and vocabulary.is_a(query.diagnosis, NEOPLASMS)):
+        patient.stage = patient.treated = None
+    for edit, attribute in (("age", "age_years"), ("sex", "sex"), ("stage", "stage"), ("treated", "treated")):
+        if edit in edits.removed:
+            setattr(patient, attribute, None)

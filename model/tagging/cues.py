@@ -1,0 +1,42 @@
+"""Finds the phrases of `data/cues.toml`, such as "no evidence of" and "progressed on"."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import product
+
+from trialsift.model.tagging.scanning import Scanner, automaton_scanner
+
+# start, end, and the lists that hold the phrase
+Cue = tuple[int, int, frozenset[str]]
+
+
+def find_cues(folded: str, offset: int = 0) -> list[Cue]:
+    scan, phrases = _cue_table()
+    cues: list[Cue] = []
+    for end, position in scan(folded):
+        length, kinds = phrases[position]
+        end += offset
+        start = end - length
+        while cues and start <= cues[-1][0]:
+            cues.pop()
+        if not cues or end > cues[-1][1]:
+            cues.append((start, end, kinds))
+    return cues
+
+
+@cache
+def _cue_table() -> tuple[Scanner, list[tuple[int, frozenset[str]]]]:
+    lists = tomllib.loads((files("trialsift.model") / "data" / "cues.toml").read_text("utf-8"))
+    kinds: dict[str, frozenset[str]] = {}
+    for kind, patterns in lists.items():
+        for pattern in patterns:
+            for phrase in _spell_out(pattern):
+                kinds[phrase] = kinds.get(phrase, frozenset()) | {kind}
+    return automaton_scanner(list(kinds)), [(len(phrase), found) for phrase, found in kinds.items()]
+
+
+def _spell_out(pattern: str) -> Iterator[str]:
+    return map("".join, product(*(part.split(",") for part in re.split(r"[{}]", pattern))))

@@ -1,0 +1,59 @@
+"""The tags that say where, and how, a trial names a concept.
+
+i:gene:EGFR      the inclusion criteria name EGFR
+i<gene:EGFR      they name something narrower, such as EGFR L858R
+x:D001859        the trial rules this out, wherever its criteria say so
+is:advanced      a fact about the whole trial
+"""
+
+from collections.abc import Iterable
+
+TITLE = "t"
+CONDITION = "c"
+KEYWORD = "k"
+INTERVENTION = "v"
+SUMMARY = "s"
+BODY = "b"
+INCLUSION = "i"
+EXCLUSION = "x"
+# Named in the criteria only to be permitted, or as an exception to an exclusion.
+ALLOWED = "a"
+# A drug that the patient must have had.
+PRIOR = "p"
+# A marker that the headline or the criteria state, rather than only name as in "known HER2 status".
+REQUIRED = "r"
+# A disease that the trial takes in whole: it names none of its subtypes as a condition.
+SCOPE = "o"
+
+# Where a trial says what it is about.
+HEADLINE = TITLE + CONDITION
+# Every place that speaks for a concept.
+ANYWHERE = HEADLINE + KEYWORD + INTERVENTION + INCLUSION + PRIOR + SUMMARY + BODY
+
+ADVANCED = "is:advanced"
+EARLY = "is:early"
+UNTREATED = "is:untreated"
+PRETREATED = "is:pretreated"
+CANCER = "is:cancer"
+# The criteria or the headline select patients by some gene or marker.
+MARKER_LED = "is:marker-led"
+# The text speaks of mutations, sequencing or profiling, whether or not it names a gene.
+GENOMIC = "is:genomic"
+DRUG_STUDY = "is:drug-study"
+TARGETED_STUDY = "is:targeted-study"
+OBSERVATIONAL = "is:observational"
+# The tagger knows none of the diseases in the headline.
+UNREAD = "is:unread"
+
+
+def named(places: str, terms: Iterable[str]) -> list[str]:
+    return [f"{place}:{term}" for term in terms for place in places]
+
+
+def narrower(places: str, terms: Iterable[str]) -> list[str]:
+    return [f"{place}<{term}" for term in terms for place in places]
+
+
+def within(places: str, term: str) -> list[str]:
+    """The term itself, or anything narrower."""
+    return named(places, [term]) + narrower(places, [term])
