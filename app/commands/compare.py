@@ -4,17 +4,16 @@ from pathlib import Path
 
 import click
 
+from trialsift.commands.querying import open_searcher
 from trialsift.expander.expansion import DEFAULT_ARM
 from trialsift.expander.filters import Filters, parse_status
 from trialsift.expander.lab.compare import compare
 from trialsift.expander.lab.listings import SHOWN
 from trialsift.expander.lab.topics import read_qrels, read_topics
 from trialsift.expander.lab.variants import choose, read_variants
-from trialsift.expander.search import Searcher
 from trialsift.lab.options import FILE, json_option, print_json, status_option, variants_option
 from trialsift.lab.tables import print_comparison
 from trialsift.model.errors import InputError, TrialsiftError
-from trialsift.settings import Settings, connect
 from trialsift.webui.lab.report import render_report
 
 
@@ -66,10 +65,10 @@ def command(
     chosen = choose(arms.split(",") if arms else default, defined)
     queries, judgments = read_topics(topics), read_qrels(qrels) if qrels else None
     filters = Filters(status=parse_status([status]))
-    settings = Settings.from_environment()
-    searcher = Searcher(connect(settings), settings.index)
 
-    comparison = compare(searcher, queries, chosen, judgments, metric=metric, size=size, filters=filters)
+    comparison = compare(
+        open_searcher(), queries, chosen, judgments, metric=metric, size=size, filters=filters
+    )
     if html:
         html.write_text(render_report(comparison), encoding="utf-8")
     (print_json if as_json else print_comparison)(comparison)

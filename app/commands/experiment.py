@@ -5,11 +5,12 @@ from typing import get_args
 
 import click
 
+from trialsift.commands.querying import open_searcher
 from trialsift.expander.lab import experiments
 from trialsift.expander.lab.clicks import click_report
 from trialsift.expander.lab.experiments import Click, Experiment, Impression, Method
+from trialsift.expander.lab.store import Store
 from trialsift.expander.lab.variants import Published, checked_name, choose, read_variants, servable
-from trialsift.indexer.generation import LiveGeneration
 from trialsift.lab.options import FILE, json_option, open_store, print_json, variants_option
 from trialsift.lab.tables import print_clicks, print_table
 from trialsift.model.errors import InputError
@@ -52,10 +53,10 @@ def start(
     chosen = choose(arms.split(","), read_variants(variants))
     if len(chosen) != 2:
         raise InputError("An experiment takes two arms; name them as in `raw,expanded`.")
-    store = open_store()
-    baseline, arm = servable(chosen, LiveGeneration(store.engine, store.trials_alias).get())
+    searcher = open_searcher()
+    baseline, arm = servable(chosen, searcher.generation())
     experiments.start(
-        store,
+        Store(searcher),
         Experiment(
             checked_name(name),
             method,
@@ -132,8 +133,9 @@ def publish(variants: Path) -> None:
       trialsift experiment publish examples/lab/variants.toml
     """
     defined = read_variants(variants)
-    store = open_store()
-    arms = servable(defined.values(), LiveGeneration(store.engine, store.trials_alias).get())
+    searcher = open_searcher()
+    arms = servable(defined.values(), searcher.generation())
+    store = Store(searcher)
     store.create()
     store.put(Published(arms))
     click.echo(f"The page /lab/ now offers these variants: {', '.join(defined) or 'none'}.")

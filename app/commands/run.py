@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
+from trialsift.commands.querying import open_searcher
 from trialsift.expander.expansion import DEFAULT_ARM
 from trialsift.expander.filters import Filters, parse_status
 from trialsift.expander.lab.metrics import DEPTH
 from trialsift.expander.lab.runs import run_file
 from trialsift.expander.lab.topics import read_topics
 from trialsift.expander.lab.variants import choose, read_variants
-from trialsift.expander.search import Searcher
 from trialsift.lab.options import FILE, status_option, variants_option
-from trialsift.settings import Settings, connect
 
 
 @click.command("run")
@@ -38,6 +37,4 @@ def command(topics: Path, arm: str, variants: Path | None, status: str, size: in
     queries = read_topics(topics)
     [variant] = choose([arm], read_variants(variants))
     filters = Filters(status=parse_status([status]))
-    settings = Settings.from_environment()
-    searcher = Searcher(connect(settings), variant.index or settings.index).pinned()
-    click.echo(run_file(searcher, queries, variant.arm, filters, size), nl=False)
+    click.echo(run_file(variant.searcher(open_searcher()), queries, variant.arm, filters, size), nl=False)

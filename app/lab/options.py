@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 import msgspec
 
+from trialsift.commands.querying import open_searcher
 from trialsift.expander.lab.store import Store
-from trialsift.settings import Settings, connect
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -18,8 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON i
 
 
 def open_store() -> Store:
-    settings = Settings.from_environment()
-    return Store(connect(settings), settings.index)
+    return Store(open_searcher())
 
 
 def print_json(value: object) -> None:

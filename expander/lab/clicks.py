@@ -77,7 +77,7 @@ def click_report(
 
 
 def _by_visitor(impressions: Iterable[Impression], clicks: Iterable[Click]) -> tuple[Counts, Counts]:
-    """The searches that each arm led, and its clicks. A click counts only on a trial its visitor was shown."""
+    """The searches that each arm led, and its clicks on trials that their visitor was shown."""
     opened = {(click.impression, click.visitor, click.trial) for click in clicks}
     counts: dict[str, list[list[int]]] = defaultdict(lambda: [[0, 0], [0, 0]])
     for shown in impressions:

@@ -5,6 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
+from trialsift.expander.expansion import Arm
 from trialsift.expander.filters import Filters
 from trialsift.expander.lab.comparison import (
     FORMAT,
@@ -30,8 +31,8 @@ _ANY_STATUS = Filters.any_status()
 class _Contestant:
     """An arm, the index that it searches, and what it has found and scored for each topic."""
 
-    def __init__(self, variant: Variant, searcher: Searcher) -> None:
-        self.arm = variant.arm
+    def __init__(self, arm: Arm, searcher: Searcher) -> None:
+        self.arm = arm
         self.searcher = searcher
         self.listings: dict[str, Listing] = {}
         self.scores: dict[str, dict[str, float]] = {}
@@ -65,9 +66,9 @@ def compare(
         raise InputError("A comparison takes two arms or more; name them as in `raw,expanded`.")
     metric = metric or usual_metrics(size)[0]
     measure(metric)
-    aliases = {variant.index or searcher.alias for variant in variants}
-    searchers = {alias: Searcher(searcher.engine, alias).pinned() for alias in aliases}
-    contestants = [_Contestant(variant, searchers[variant.index or searcher.alias]) for variant in variants]
+    searcher = searcher.pinned()
+    contestants = [_Contestant(variant.arm, variant.searcher(searcher)) for variant in variants]
+    searchers = {contestant.searcher.generation().index: contestant.searcher for contestant in contestants}
     kept, coverage = _usable(qrels, topics, list(searchers.values())) if qrels else ({}, None)
     _search_all(contestants, topics, filters, size)
 

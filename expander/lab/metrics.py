@@ -18,7 +18,7 @@ JUDGED_ONLY = "judged "
 HEADLINE_METRICS = ("judged nDCG@10", "R@100")
 
 # Only the scorers that run in this process; others of the library call Perl or need more packages.
-_SCORER = FallbackProvider([ir_measures.pytrec_eval, ir_measures.judged, ir_measures.msmarco])
+_SCORER = FallbackProvider([ir_measures.pytrec_eval, ir_measures.judged, ir_measures.msmarco])  # type: ignore[no-untyped-call]
 
 
 def usual_metrics(size: int) -> list[str]:
@@ -64,9 +64,9 @@ def measure(metric: str) -> ir_measures.Measure:
     unknown = InputError(f"There is no metric {metric[:50]!r}; try nDCG@10, P@5, Rprec, R@100 or RR.")
     try:
         parsed = ir_measures.parse_measure(metric.removeprefix(JUDGED_ONLY))
-        parsed.validate_params()
+        is_supported = _SCORER.supports(parsed)  # type: ignore[no-untyped-call]
     except (AssertionError, KeyError, NameError, ValueError) as error:
         raise unknown from error
-    if not _SCORER.supports(parsed) or parsed.params.get("cutoff", 1) < 1 or parsed.params.get("rel", 1) < 1:
+    if not is_supported or parsed.params.get("cutoff", 1) < 1 or parsed.params.get("rel", 1) < 1:
         raise unknown
     return parsed

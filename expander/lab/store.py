@@ -6,7 +6,8 @@ from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
-from trialsift.indexer.engine import Engine, EngineError
+from trialsift.expander.search import Searcher
+from trialsift.indexer.engine import EngineError
 
 FORMAT = 1
 _PAGE = 5000
@@ -34,10 +35,9 @@ def digest(*parts: object) -> str:
 
 
 class Store:
-    def __init__(self, engine: Engine, alias: str, timeout: float | None = None) -> None:
-        self.engine = engine
-        self.trials_alias = alias
-        self.alias = f"{alias}-lab-v{FORMAT}"
+    def __init__(self, searcher: Searcher, timeout: float | None = None) -> None:
+        self.engine = searcher.engine
+        self.alias = f"{searcher.alias}-lab-v{FORMAT}"
         self.timeout = timeout
 
     def create(self) -> None:

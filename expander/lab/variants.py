@@ -9,7 +9,6 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,15 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from trialsift.expander.expansion import ARMS, DEFAULT_ARM, Arm
-from trialsift.expander.features import shipped_weights
 from trialsift.expander.lab.files import read_text
 from trialsift.expander.lab.store import Record, Store
+from trialsift.expander.search import Searcher
+from trialsift.expander.weights import shipped_weights
 from trialsift.indexer.generation import Generation
 from trialsift.model.errors import InputError
 
 MAX_ARMS = 20
+MAX_WEIGHT = 1000
 _NAME = re.compile(r"[A-Za-z0-9][\w.+-]{0,39}", re.ASCII)
 
 
@@ -31,6 +32,10 @@ class Variant(msgspec.Struct, frozen=True):
     arm: Arm
     # Another alias to search, such as a load with another vocabulary.
     index: str | None = None
+
+    def searcher(self, usual: Searcher) -> Searcher:
+        """Held to one generation, so that a load that goes live meanwhile does not change the results."""
+        return (Searcher(usual.engine, self.index) if self.index else usual).pinned()
 
 
 BUILT_IN = {name: Variant(arm) for name, arm in ARMS.items()}
@@ -77,6 +82,8 @@ def _variant(name: str, table: object, known: Mapping[str, Variant]) -> Variant:
     settings = msgspec.convert(table, dict[str, Any])
     base = _named(msgspec.convert(settings.pop("base", DEFAULT_ARM.name), str), known)
     index = msgspec.convert(settings.pop("index", base.index), str | None)
+    if "weights" in settings:
+        settings["weights"] = _undotted(settings["weights"])
     arm = msgspec.convert(asdict(base.arm) | settings | {"name": name}, Arm)
     if not arm.synonyms and any(settings.get(key) for key in ("related", "drugs", "recommended", "weights")):
         raise InputError(f"Variant {name!r} has no concepts to build on; add `synonyms = true` to it.")
@@ -85,9 +92,18 @@ def _variant(name: str, table: object, known: Mapping[str, Variant]) -> Variant:
         if feature not in features:
             nearest = ", ".join(get_close_matches(feature, features, cutoff=0))
             raise InputError(f"Variant {name!r} weighs the unknown feature {feature!r}; try {nearest}.")
-        if not isfinite(weight):
-            raise InputError(f"Variant {name!r} gives {feature} the weight {weight}; give a number.")
-    return Variant(replace(arm, weights=base.arm.weights | arm.weights), index)
+        if not 0 <= weight <= MAX_WEIGHT:
+            raise InputError(f"Variant {name!r} gives {feature} the weight {weight}; give 0 to {MAX_WEIGHT}.")
+    return Variant(replace(arm, weights=base.arm.weights | arm.weights), index and checked_name(index))
+
+
+def _undotted(table: object) -> dict[str, object]:
+    """TOML reads `marker.drug = 1` as a table within a table, where one feature's name is meant."""
+    weights: dict[str, object] = {}
+    for key, value in msgspec.convert(table, dict[str, Any]).items():
+        is_nested = isinstance(value, dict)
+        weights |= {f"{key}.{inner}": value[inner] for inner in value} if is_nested else {key: value}
+    return weights
 
 
 def _named(name: str, known: Mapping[str, Variant]) -> Variant:

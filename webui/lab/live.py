@@ -18,7 +18,7 @@ from trialsift.webui.lab.views import blueprint, store
 COOKIE = "trialsift_visitor"
 COOKIE_SECONDS = 90 * 24 * 3600
 RECHECK_SECONDS = 2.0
-_ENGINE_SECONDS = 1.0
+ENGINE_SECONDS = 1.0
 _MAX_ID_CHARACTERS = 40
 
 _log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ def _running() -> Experiment | None:
         # Stored first, so that one request waits for the engine while the others go on.
         current_app.extensions["experiment"] = monotonic(), experiment
         with _never_failing("look for an experiment"):
-            experiment = running(store(_ENGINE_SECONDS))
+            experiment = running(store(ENGINE_SECONDS))
         current_app.extensions["experiment"] = monotonic(), experiment
     return experiment
 
@@ -90,7 +90,7 @@ def _new_cookie() -> str:
 
 def _record(event: Event) -> None:
     """Store the event once the reply has been sent."""
-    events = store(_ENGINE_SECONDS)
+    events = store(ENGINE_SECONDS)
 
     def write() -> None:
         with _never_failing("record an event"):

@@ -37,7 +37,7 @@ class _NewGrade(_Graded):
 
 
 def store(timeout: float | None = None) -> Store:
-    return Store(searcher().engine, searcher().alias, timeout)
+    return Store(searcher(), timeout)
 
 
 @blueprint.route("/", methods=["GET", "POST"])
