@@ -36,7 +36,7 @@ class SearchRequest(Struct, frozen=True):
             raise InputError("Sorting by distance needs a place; give `near` as well.")
 
     def order(self) -> list[Any]:
-        """The engine's sort. It ends with the id, so that ties fall the same way on every page and replica."""
+        """The engine's sort. It ends with the id, so that ties fall alike on every page and replica."""
         by_fit = ["_score", "nct_id"]
         if self.sort == "updated":
             return [{"updated": "desc"}, *by_fit]

@@ -1,5 +1,7 @@
 """What a search gives back."""
 
+import re
+
 from msgspec import Struct
 
 from trialsift.expander.expansion import Expansion
@@ -9,6 +11,7 @@ from trialsift.expander.facets import Facets, Hidden
 from trialsift.expander.places import LocatedSite, Place, nearest_site, open_sites
 from trialsift.model.trial import TaggedTrial
 
+_REGISTRY_ID = re.compile(r"NCT\d{8}")
 _DRUG_TYPES = ("DRUG", "BIOLOGICAL", "GENETIC", "COMBINATION_PRODUCT", "")
 
 
@@ -24,6 +27,8 @@ class Hit(Struct):
     conditions: list[str]
     drugs: list[str]
     last_update: str
+    # None for an id that is not the registry's, as the examples' are not.
+    registry_url: str | None
     # The nearest open site, when the search has a place and some open site has coordinates.
     site: LocatedSite | None
     # How many sites are listed, how many of them are open or of unknown status, and where those are.
@@ -59,6 +64,7 @@ def make_hit(trial: TaggedTrial, explainer: Explainer, near: Place | None, score
         conditions=trial.conditions,
         drugs=list(dict.fromkeys(item.name for item in trial.interventions if item.type in _DRUG_TYPES)),
         last_update=trial.last_update,
+        registry_url=_registry_url(trial.nct_id),
         site=nearest_site(sites, near) if near else None,
         site_count=len(trial.sites),
         open_site_count=len(sites),
@@ -69,3 +75,7 @@ def make_hit(trial: TaggedTrial, explainer: Explainer, near: Place | None, score
         human_pm=explanation.human_pm,
         only_by_expansion=explanation.only_by_expansion,
     )
+
+
+def _registry_url(nct_id: str) -> str | None:
+    return f"https://clinicaltrials.gov/study/{nct_id}" if _REGISTRY_ID.fullmatch(nct_id) else None

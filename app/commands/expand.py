@@ -1,0 +1,51 @@
+"""`trialsift expand`."""
+
+import click
+import msgspec
+
+from trialsift.commands.querying import arm_option, json_option, open_searcher, query_argument, show
+from trialsift.expander.chips import ADDITION_GROUPS, understood_chips
+from trialsift.expander.expansion import Arm, Expansion
+from trialsift.expander.reports import report_expansion
+
+
+@click.command("expand")
+@query_argument
+@arm_option
+@json_option
+def command(query: str, arm: Arm, as_json: bool) -> None:
+    """Show what a query is read as, and each addition with its weight and its source.
+
+    \b
+    Example:
+      trialsift expand "NSCLC EGFR L858R"
+    """
+    expansion = open_searcher().expand(query, arm)
+    if as_json:
+        click.echo(msgspec.json.encode(report_expansion(expansion)))
+    else:
+        _show_understood(expansion)
+        _show_added(expansion)
+
+
+def _show_understood(expansion: Expansion) -> None:
+    query = expansion.query
+    for group, chips in understood_chips(query).items():
+        show(group, bold=True)
+        for chip in chips:
+            readings = "".join(f"; or {reading.name}" for reading in chip.alternatives)
+            show(f"  {chip.label}" + (f"  ({chip.detail}{readings})" if chip.detail else ""))
+    if words := " ".join(query.other_words) if expansion.arm.synonyms else query.words:
+        show("Words", bold=True)
+        show(f"  {words}")
+    for suggestion in query.suggestions:
+        show(f"For “{query.text[suggestion.start : suggestion.end]}”, did you mean {suggestion.replacement}?")
+
+
+def _show_added(expansion: Expansion) -> None:
+    for kind, group in ADDITION_GROUPS.items():
+        if additions := expansion.added(kind):
+            show(group, bold=True)
+        for addition in additions:
+            names = f": {'; '.join(addition.names)}" if addition.names else ""
+            show(f"  {addition.weight:5.2f}  {addition.name}{names}  ({addition.source})")

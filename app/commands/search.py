@@ -1,0 +1,85 @@
+"""`trialsift search`."""
+
+from typing import get_args
+
+import click
+import msgspec
+
+from trialsift.commands.querying import (
+    arm_option,
+    filter_options,
+    json_option,
+    open_searcher,
+    query_argument,
+    show,
+    size_option,
+)
+from trialsift.expander import wording
+from trialsift.expander.chips import understood_chips
+from trialsift.expander.expansion import Arm
+from trialsift.expander.filters import Filters
+from trialsift.expander.reports import report_search
+from trialsift.expander.request import SearchRequest, Sort
+from trialsift.expander.results import Hit, Results
+
+_INDENT = "     "
+
+
+@click.command("search")
+@query_argument
+@arm_option
+@filter_options
+@click.option("--human-pm", is_flag=True, help="Only trials flagged Human PM.")
+@click.option("--sort", type=click.Choice(get_args(Sort)), default="fit", show_default=True)
+@size_option
+@json_option
+def command(
+    query: str, arm: Arm, filters: Filters, human_pm: bool, sort: Sort, size: int, as_json: bool
+) -> None:
+    """Find trials for a query, or for a note on standard input if QUERY is -.
+
+    \b
+    Example:
+      trialsift search "58F NSCLC EGFR L858R, progressed on Tagrisso" --near Seattle
+    """
+    filters = msgspec.structs.replace(filters, human_pm=human_pm)
+    request = SearchRequest(query, arm, filters=filters, size=size, sort=sort, facets=True)
+    searcher = open_searcher().pinned()
+    results = searcher.search(request)
+    if as_json:
+        click.echo(msgspec.json.encode(report_search(results, filters.near)))
+        return
+    for group, chips in understood_chips(results.expansion.query).items():
+        show(f"{group}: {'; '.join(chip.label for chip in chips)}", dim=True)
+    for rank, hit in enumerate(results.hits, 1):
+        _show_hit(rank, hit)
+    click.echo()
+    _show_totals(results)
+    info = searcher.generation().info
+    show(wording.credit(info.examples, info.data_date), dim=True)
+
+
+def _show_hit(rank: int, hit: Hit) -> None:
+    click.echo()
+    show(f"{rank:>3}. {hit.nct_id}  {hit.title}", bold=True)
+    facts = [
+        wording.label(hit.status),
+        wording.phases(hit.phases),
+        f"updated {wording.day(hit.last_update)}" if hit.last_update else "",
+        f"{wording.city(hit.site)}, {wording.distance(hit.site.distance_km or 0)}" if hit.site else "",
+        "Human PM" if hit.human_pm.flag else "",
+        "found by expansion" if hit.only_by_expansion else "",
+    ]
+    show(_INDENT + " · ".join(filter(None, facts)))
+    if hit.evidence and hit.evidence.place != "title":
+        show(f"{_INDENT}{hit.evidence.place.capitalize()}: {hit.evidence.text}", dim=True)
+    for conflict in hit.conflicts:
+        show(f"{_INDENT}Conflict: {conflict.reason}: {conflict.sentence}", fg="red")
+
+
+def _show_totals(results: Results) -> None:
+    show(f"{len(results.hits)} of {wording.count(results.total, 'trial')}.")
+    if results.hidden and results.hidden.total:
+        causes = ", ".join(f"{name} {number:,}" for name, number in results.hidden.by_filter.items())
+        remedy = " Add --status any for closed trials." if "status" in results.hidden.by_filter else ""
+        show(f"Filters hide {results.hidden.total:,} more{f' ({causes})' if causes else ''}.{remedy}")
