@@ -11,7 +11,13 @@ from trialsift.model.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from trialsift.model.recommenders.predictor import Predictor
 
-_CLASSES = {"ease": "ease.Ease"}
+# The default first.
+_CLASSES = {
+    "ease": "baselines.Ease",
+    "blend": "blend.Blend",
+    "paper": "paper.PaperModel",
+    "cosine": "baselines.CosineNeighbours",
+}
 RECOMMENDER_NAMES = tuple(_CLASSES)
 DEFAULT_RECOMMENDER = RECOMMENDER_NAMES[0]
 

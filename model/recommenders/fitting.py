@@ -5,9 +5,10 @@ from scipy.sparse import eye_array
 
 from trialsift.model.concepts import is_mesh_descriptor
 from trialsift.model.recommenders.counts import TermCounts
+from trialsift.model.recommenders.matrices import records_with
 from trialsift.model.recommenders.predictor import Predictor
 from trialsift.model.recommenders.recommender import Recommender
-from trialsift.model.recommenders.utility import mesh_matrix, records_with, subject_matrix, utility_matrix
+from trialsift.model.recommenders.utility import mesh_matrix, subject_matrix, utility_matrix
 from trialsift.model.vocabulary import Vocabulary
 
 MIN_TRIALS = 20

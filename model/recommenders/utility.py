@@ -1,10 +1,13 @@
-"""The utility matrix: log10(1 + count in the record) * log10(records / records with the term)."""
+"""From term counts to the paper's utility matrix."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from trialsift.model.recommenders.counts import TermCounts
-from trialsift.model.recommenders.predictor import Sparse
+from trialsift.model.recommenders.matrices import Sparse, records_with
+
+# Rarer terms are left out of the matrix: too little is known of them.
+MIN_TRIALS = 20
 
 
 def mesh_matrix(counts: TermCounts) -> Sparse:
@@ -21,14 +24,10 @@ def subject_matrix(counts: TermCounts) -> Sparse:
     return csr_array(parts, shape=(len(counts), len(counts.columns)))
 
 
-def records_with(matrix: Sparse) -> np.ndarray:
-    """For each term, the number of records that have it."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
-
-
 def utility_matrix(counts: Sparse) -> Sparse:
-    rarity = np.log10(counts.shape[0] / records_with(counts)[counts.indices])
+    """log10(1 + count in the record) * log10(records / records with the term)"""
+    rarity = np.log10(counts.shape[0] / records_with(counts).clip(1), dtype=np.float32)
     utility = counts.copy()
-    utility.data = (np.log10(1 + counts.data) * rarity).astype(np.float32)
+    utility.data = np.log10(1 + counts.data) * rarity[counts.indices]
     utility.eliminate_zeros()
     return utility
