@@ -1,0 +1,158 @@
+"""The readable tables in which we, and users, describe concepts. docs/vocabulary.md has the format."""
+
+import csv
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import Struct
+
+from trialsift.model.concepts import MARKER_KINDS, Kind, split_term
+from trialsift.model.derived import symbol_of
+from trialsift.model.errors import InputError
+from trialsift.model.folding import name_key
+from trialsift.model.lexicon.draft import TERM, Draft, Entry, best_known, own_id
+from trialsift.model.lexicon.naming import add_curated, add_fused_names, add_tumor_wordings
+from trialsift.model.vocabulary import Guard
+
+_GUARD_MARKS = {"!": Guard.CAPITALS, "?": Guard.CONTEXT}
+_NO_PARENTS = "-"
+_LONGEST_NAME = 200
+
+
+class Row(Struct, forbid_unknown_fields=True):
+    place: str  # the file and line, for errors
+    kind: Kind
+    name: str
+    id: str = ""
+    synonyms: list[str] = []
+    parents: list[str] = []
+    implies: list[str] = []
+    targets: list[str] = []
+    treats: list[str] = []
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.place}: {problem}")
+
+
+_COLUMNS = Row.__struct_fields__[1:]
+_LIST_COLUMNS = _COLUMNS[3:]
+
+
+def read_rows(lines: Iterable[str], source: str) -> Iterator[Row]:
+    columns: list[str] = []
+    for number, cells in enumerate(csv.reader(lines, delimiter="\t"), 1):
+        cells = [cell.strip() for cell in cells]
+        place = f"{source}, line {number}"
+        if not any(cells) or cells[0].startswith("#"):
+            continue
+        if not columns:
+            columns = cells
+            if not {"kind", "name"} <= set(columns) <= set(_COLUMNS):
+                raise InputError(
+                    f"{place}: expected a tab-separated header of kind, name and any of {', '.join(_COLUMNS[2:])}."
+                )
+            continue
+        if any(cells[len(columns) :]):
+            raise InputError(f"{place}: there are more cells than columns; separate names with |, not tabs.")
+        fields = {
+            column: [item.strip() for item in cell.split("|") if item.strip()]
+            if column in _LIST_COLUMNS
+            else cell
+            for column, cell in zip(columns, cells, strict=False)
+        }
+        try:
+            yield msgspec.convert({"place": place, "name": "", **fields}, Row)
+        except msgspec.ValidationError:
+            raise InputError(
+                f"{place}: the kind must be disease, gene, variant, marker, drug or term."
+            ) from None
+
+
+def add_rows(draft: Draft, rows: Iterable[Row]) -> list[str]:
+    """Returns each row's term. Relations come last, so that a row may refer to a later one."""
+    terms = [(row, _add_concept(draft, row)) for row in rows]
+    for row, term in terms:
+        if entry := draft.entries.get(draft.current(term)):
+            _add_relations(draft, row, entry)
+    return [draft.current(term) for _, term in terms]
+
+
+def _unmarked(name: str) -> str:
+    return name.rstrip("".join(_GUARD_MARKS))
+
+
+def _add_concept(draft: Draft, row: Row) -> str:
+    names = [row.name, *row.synonyms]
+    if bad := [name for name in names if not 1 < len(name_key(name)) <= _LONGEST_NAME]:
+        raise row.error(
+            f"cannot search for {bad[0][:40]!r}; use 2 to {_LONGEST_NAME} Latin letters or digits."
+        )
+    entry = _stated_entry(draft, row) if row.id else _named_entry(draft, row)
+    term = entry.id if entry else row.id
+    derived = draft.concept(term) if row.kind == "variant" else None
+    for name in names:
+        if derived and name == derived.name:
+            continue  # the tagger reads "BRAF V600E" itself, and also what may follow it
+        add_curated(draft, term, _unmarked(name), _GUARD_MARKS.get(name[-1]))
+    if entry:
+        synonyms = [_unmarked(name) for name in row.synonyms if "," not in name]
+        entry.synonyms = [*synonyms, entry.name, *entry.synonyms]
+        entry.name, entry.kind = _unmarked(row.name), row.kind
+    return term
+
+
+def _stated_entry(draft: Draft, row: Row) -> Entry | None:
+    """None for a variant or a negative, which a table can name but which is never stored."""
+    if not TERM.fullmatch(row.id):
+        raise row.error(f"{row.id!r} is not an id; write one such as D002289 or drug:my-drug, or none.")
+    prefix = row.id.partition(":")[0]
+    stated = "drug" if prefix == "class" else prefix
+    if stated != row.kind and (row.kind in MARKER_KINDS or prefix in (*MARKER_KINDS, "class")):
+        raise row.error(f"{row.id} is not the id of a {row.kind}; correct the kind or the id.")
+    known = draft.concept(split_term(row.id)[0])
+    if known is None and (prefix in ("variant", "class") or "~" in row.id):
+        raise row.error(f"{row.id} belongs to nothing known; check the gene's symbol, or add its row above.")
+    if row.kind == "variant" or "~" in row.id:
+        return None
+    entry = draft.add(Entry(row.id, _unmarked(row.name), row.kind, list(known.parents) if known else []))
+    return draft.merge(entry, _same_things(draft, row))
+
+
+def _named_entry(draft: Draft, row: Row) -> Entry:
+    name = _unmarked(row.name)
+    if row.kind == "variant":
+        raise row.error("a variant needs an id; write one such as variant:KRAS:G12C.")
+    same = _same_things(draft, row)
+    if known := draft.find(name, row.kind):
+        same.insert(0, known)
+    if not same:
+        return draft.add(Entry(own_id(row.kind, name), name, row.kind))
+    return draft.merge(best_known(same), same)
+
+
+def _same_things(draft: Draft, row: Row) -> list[Entry]:
+    """The concepts whose own name is one that this row claims."""
+    if row.kind in MARKER_KINDS:
+        return []
+    names = [name for name in (row.name, *row.synonyms) if name == _unmarked(name)]
+    same = [entry for name in names for entry in draft.titled(name_key(name))]
+    return [entry for entry in same if entry.kind in (row.kind, "term")]
+
+
+def _add_relations(draft: Draft, row: Row, entry: Entry) -> None:
+    def resolve(reference: str, kind: Kind | None = None) -> str:
+        if term := draft.resolve(reference, kind):
+            return term
+        raise row.error(f"{reference!r} is no known {kind or 'concept'}; correct it, or give it a row.")
+
+    if row.parents:
+        entry.parents = [resolve(parent, row.kind) for parent in row.parents if parent != _NO_PARENTS]
+    genes = [resolve(gene, "gene") for gene in row.targets]
+    entry.parents += [f"class:{symbol_of(gene)}" for gene in genes]
+    entry.implies += map(resolve, row.implies)
+    for marker in row.treats:
+        draft.treatments[resolve(marker)].append(entry.id)
+    if row.kind == "disease":
+        add_tumor_wordings(draft, entry)
+    elif row.kind == "gene":
+        add_fused_names(draft, entry)

@@ -1,0 +1,15 @@
+"""The project's own tables and stop lists."""
+
+from functools import cache
+from importlib.resources import files
+
+from trialsift.model.folding import name_key
+
+DATA = files("trialsift.model.lexicon") / "data"
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """The keys of the comma-separated names in `data/NAME.txt`, whose comments start with "#"."""
+    lines = (DATA / f"{name}.txt").read_text("utf-8").splitlines()
+    return frozenset(name_key(word) for line in lines for word in line.partition("#")[0].split(",")) - {""}
