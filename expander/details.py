@@ -56,7 +56,7 @@ class TrialDetails(Hit):
     completion_date: str
     sites: list[LocatedSite]
     contacts: list[Contact]
-    # The most often mentioned first.
+    # Those that the trial is about: diseases and drugs first, then by how often each is mentioned.
     mesh_terms: list[MeshTerm]
 
 
@@ -65,14 +65,20 @@ def trial_details(
 ) -> TrialDetails:
     explainer = Explainer(expansion, vocabulary)
     hit = make_hit(trial, explainer, near)
-    by_count = sorted(zip(trial.mesh_counts, trial.mesh, strict=True), key=lambda pair: -pair[0])
     derived = {
         "inclusion": _criteria(trial.inclusion, "inclusion", hit, explainer),
         "exclusion": _criteria(trial.exclusion, "exclusion", hit, explainer),
         "sites": sites_by_distance(trial, near),
-        "mesh_terms": [MeshTerm(mesh_id, vocabulary[mesh_id].name) for _, mesh_id in by_count],
+        "mesh_terms": _mesh_terms(trial, vocabulary),
     }
     return msgspec.convert(asdict(trial) | asdict(hit) | derived, TrialDetails)
+
+
+def _mesh_terms(trial: TaggedTrial, vocabulary: Vocabulary) -> list[MeshTerm]:
+    counts = dict(zip(trial.mesh, trial.mesh_counts, strict=True))
+    concepts = [vocabulary[subject] for subject in trial.subjects if subject in counts]
+    concepts.sort(key=lambda concept: (concept.kind == "term", -counts[concept.id]))
+    return [MeshTerm(concept.id, concept.name) for concept in concepts]
 
 
 def _criteria(text: str, place: str, hit: Hit, explainer: Explainer) -> list[Criterion]:
@@ -93,5 +99,6 @@ def _criteria(text: str, place: str, hit: Hit, explainer: Explainer) -> list[Cri
 
 def key_criteria(criteria: list[Criterion]) -> list[Criterion]:
     """The few lines that fit a handout, in their own order: conflicts, then marked lines, then the first."""
-    ranked = sorted(range(len(criteria)), key=lambda at: (not criteria[at].conflict, not criteria[at].marks))
-    return [criteria[at] for at in sorted(ranked[:_KEY_CRITERIA])]
+    ranks = [(not line.conflict, not line.marks, line.text.endswith(":")) for line in criteria]
+    kept = sorted(range(len(criteria)), key=ranks.__getitem__)[:_KEY_CRITERIA]
+    return [criteria[at] for at in sorted(kept)]

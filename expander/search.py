@@ -16,7 +16,7 @@ from trialsift.expander.pm_filter import human_pm_filter
 from trialsift.expander.ranking import ranked_query
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results import Results, make_hit
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
 from trialsift.model.query import Edits
@@ -106,7 +106,15 @@ class Searcher:
     def _ask(self, generation: Generation, body: dict[str, Any]) -> _Reply:
         # A shard that fails must fail the search: a list with trials missing would look complete.
         params = {"allow_partial_search_results": "false"}
-        return self.engine.request("POST", f"/{generation.index}/_search", body, params=params, type=_Reply)
+        try:
+            return self.engine.request(
+                "POST", f"/{generation.index}/_search", body, params=params, type=_Reply
+            )
+        except EngineError as error:
+            # Only the engine's analyzer knows how many terms a text has.
+            if "maxClauseCount" in str(error):
+                raise InputError("The query has too many words for the engine; shorten it.") from None
+            raise
 
 
 def _prepare(

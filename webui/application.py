@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from trialsift.expander.search import Searcher
 from trialsift.model.errors import TrialsiftError
-from trialsift.webui import api, es, hosting, pages, wording
+from trialsift.webui import api, es, hosting, lab, pages, wording
 from trialsift.webui.freshness import data_status_if_known
 from trialsift.webui.replies import add_safety_headers, failure_reply
 
@@ -40,6 +40,7 @@ def create_app(searcher: Searcher, settings: WebSettings) -> Flask:
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(api.blueprint)
     app.register_blueprint(es.blueprint)
+    app.register_blueprint(lab.blueprint)
     hosting.protect(app, settings.allowed_hosts, settings.prefix)
 
     app.register_error_handler(TrialsiftError, failure_reply)

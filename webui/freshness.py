@@ -22,8 +22,8 @@ class DataStatus(Struct):
 
 def data_status() -> DataStatus:
     info = searcher().generation().info
-    day = info.data_date or ""
-    return DataStatus(info.count, day, not info.examples and is_stale(day, date.today()), info.examples)
+    stale = not info.examples and is_stale(info.data_date, date.today())
+    return DataStatus(info.count, info.data_date, stale, info.examples)
 
 
 def data_status_if_known() -> DataStatus | None:

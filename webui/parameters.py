@@ -1,0 +1,136 @@
+"""The parameters of the pages and the API: read from an address, a form or JSON, and written to links."""
+
+from typing import Annotated, Any, Literal, Self, get_origin
+from urllib.parse import parse_qs, urlencode
+
+import msgspec
+from flask import request
+from msgspec import Meta, Struct
+
+from trialsift.expander.expansion import ARMS, DEFAULT_ARM, Arm, arm_named
+from trialsift.expander.filters import PHASES, STUDY_TYPES, Filters, parse_codes, parse_status
+from trialsift.expander.places import find_place
+from trialsift.expander.request import DEFAULT_SIZE, MAX_SIZE, SearchRequest, Sort
+from trialsift.model.errors import InputError
+from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits
+
+# A query that is longer, or has several lines, counts as a pasted note and stays out of the address.
+MAX_ADDRESS_QUERY = 120
+MAX_SHORTLIST = 30
+_MAX_VALUES = 300
+
+_Values = tuple[Annotated[str, Meta(max_length=200)], ...]
+
+
+def _about(description: str, **limits: Any) -> Meta:
+    return Meta(description=description, **limits)
+
+
+def _list_of(description: str, limit: int = _MAX_VALUES) -> Meta:
+    return Meta(description=description, max_length=limit)
+
+
+class Parameters(Struct, frozen=True, omit_defaults=True):
+    q: Annotated[str, _about(f"A few words or a note, of up to {MAX_QUERY_CHARACTERS:,} characters.")] = ""
+    arm: Annotated[str, _about(f"How far to expand: {', '.join(ARMS)}.")] = DEFAULT_ARM.name
+    remove: Annotated[_Values, _list_of("Ids of concepts or additions, or age, sex, stage, treated.")] = ()
+    choose: Annotated[_Values, _list_of("Ids of alternative readings to apply.")] = ()
+    status: Annotated[_Values, _list_of("open (the default), any, or the registry's codes.")] = ()
+    phase: Annotated[_Values, _list_of(f"Any of {', '.join(PHASES)}.")] = ()
+    study_type: Annotated[_Values, _list_of(f"Any of {', '.join(STUDY_TYPES)}.")] = ()
+    country: Annotated[_Values, _list_of("Countries with a site, spelt as in the registry.")] = ()
+    human_pm: Annotated[bool, _about("Only trials flagged Human PM for this query.")] = False
+    near: Annotated[str, _about("A town, such as `Portland, Maine`, or `lat,lon`.")] = ""
+    within: Annotated[float | None, _about("Only trials with an open site this many km from `near`.")] = None
+    sort: Annotated[Sort, _about("The order of the hits.")] = "fit"
+    size: Annotated[int, _about("How many hits to return.", ge=0, le=MAX_SIZE)] = DEFAULT_SIZE
+    offset: Annotated[int, _about("How many hits to skip.", ge=0)] = 0
+    facets: Annotated[bool, _about("Also return `facets` and `hidden`.")] = False
+    format: Annotated[Literal["json", "csv"], _about("The form of the reply.")] = "json"
+    id: Annotated[_Values, _list_of("The trials to return.", MAX_SHORTLIST)] = ()
+
+    @property
+    def is_note(self) -> bool:
+        return len(self.q) > MAX_ADDRESS_QUERY or "\n" in self.q
+
+    def reading(self) -> tuple[str, Arm, Edits]:
+        """The arguments of `Searcher.expand`."""
+        return self.q, arm_named(self.arm), Edits(frozenset(self.remove), frozenset(self.choose))
+
+    def filters(self) -> Filters:
+        return Filters(
+            status=parse_status(self.status),
+            phases=parse_codes(self.phase),
+            study_types=parse_codes(self.study_type),
+            countries=self.country,
+            human_pm=self.human_pm,
+            near=find_place(self.near) if self.near else None,
+            within_km=self.within,
+        )
+
+    def search_request(self) -> SearchRequest:
+        return SearchRequest(*self.reading(), self.filters(), self.size, self.offset, self.sort, self.facets)
+
+    def changed(self, **changes: Any) -> Self:
+        """With other values, and back on the first page unless `offset` is one of them."""
+        return msgspec.structs.replace(self, **{"offset": 0} | changes)
+
+    def toggled(self, name: str, value: str) -> Self:
+        values = getattr(self, name)
+        kept = tuple(other for other in values if other != value)
+        return self.changed(**{name: kept if value in values else (*values, value)})
+
+    def without(self, *names: str) -> Self:
+        return self.changed(**{name: getattr(_DEFAULTS, name) for name in names})
+
+    def without_place(self) -> Self:
+        return self.changed(near="", within=None, sort="fit" if self.sort == "distance" else self.sort)
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each value that is not the default, as a form or an address spells it."""
+        return [
+            (name, _spelt(value))
+            for name in self.__struct_fields__
+            if (given := getattr(self, name)) != getattr(_DEFAULTS, name)
+            for value in (given if name in _LISTS else (given,))
+        ]
+
+    def query_string(self) -> str:
+        """All but a note, which is posted beside it."""
+        return urlencode([pair for pair in self.pairs() if not (pair[0] == "q" and self.is_note)], safe=":,")
+
+
+_DEFAULTS = Parameters()
+_LISTS = {
+    field.name for field in msgspec.structs.fields(Parameters) if get_origin(field.type.__origin__) is tuple
+}
+
+
+def _spelt(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else "true" if value is True else str(value)
+
+
+def read_parameters() -> Parameters:
+    given = request.args.to_dict(flat=False) | _posted()
+    values = {}
+    for name, items in given.items():
+        if items := [item for item in items if item not in ("", None)]:
+            values[name] = items if name in _LISTS else items[-1]
+    try:
+        return msgspec.convert(values, Parameters, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).rpartition(" - at `$.")
+        raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
+
+
+def _posted() -> dict[str, list[Any]]:
+    if request.method != "POST":
+        return {}
+    if not request.is_json:
+        # Beside a note, a button carries as `state` what a link would carry in its address.
+        return parse_qs(request.form.get("state", "")) | request.form.to_dict(flat=False)
+    try:
+        body = msgspec.json.decode(request.get_data(), type=dict[str, Any])
+    except (ValueError, RecursionError):
+        raise InputError('The body is not a JSON object; send one such as {"q": "melanoma"}.') from None
+    return {name: value if isinstance(value, list) else [value] for name, value in body.items()}
