@@ -57,10 +57,9 @@ def _with_setting_flags(command: click.Command) -> click.Command:
     return command
 
 
-def _failure(message: str, exit_code: int) -> click.ClickException:
-    failure = click.ClickException(" ".join(message.split()))
-    failure.exit_code = exit_code
-    return failure
+def _report(message: str, exit_code: int) -> SystemExit:
+    click.echo(f"Error: {' '.join(message.split())}", err=True)
+    return SystemExit(exit_code)
 
 
 class _Commands(click.Group):
@@ -80,16 +79,16 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TrialsiftError as error:
-            raise _failure(str(error), error.exit_code) from None
+            raise _report(str(error), error.exit_code) from None
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:
             remedy = f"See '{(error.ctx or ctx).command_path} --help'."
-            raise _failure(f"{error.format_message()} {remedy}", error.exit_code) from None
+            raise _report(f"{error.format_message()} {remedy}", error.exit_code) from None
         except BrokenPipeError:
             raise  # click ends quietly, as after `| head`
         except OSError as error:
-            raise _failure(f"{error}; check the path, its permissions and the free disk space.", 1) from None
+            raise _report(f"{error}; check the path, its permissions and the free disk space.", 1) from None
 
 
 @click.group("trialsift", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -22,7 +22,7 @@ _START_SECONDS = 240
 _STOP_SECONDS = 60
 _POLL_SECONDS = 0.2
 
-# A job ends by itself, so `down` waits its turn. A reader, such as a server, does not.
+# A job ends by itself, so `down` will not cut it short. A reader, such as a server, does not end.
 Role = Literal["job", "reader"]
 
 
@@ -71,7 +71,7 @@ class EmbeddedEngine:
                 return False
             running.terminate()
             deadline = time.monotonic() + _STOP_SECONDS
-            while self._is_alive(state):
+            while not process.has_ended(state.pid):
                 if time.monotonic() > deadline:
                     running.kill()
                 time.sleep(_POLL_SECONDS)
@@ -87,7 +87,7 @@ class EmbeddedEngine:
 
     def _await_start(self, engine: Engine, state: _State) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        while self._is_alive(state) and time.monotonic() < deadline:
+        while not process.has_ended(state.pid) and time.monotonic() < deadline:
             with suppress(UnavailableError):
                 # Also goes on when a shard stays unassigned (408), so that a load can replace it.
                 wait = {"wait_for_status": "yellow", "timeout": "60s"}

@@ -71,6 +71,15 @@ def find(folder: Path, pid: int) -> psutil.Process | None:
         return None
 
 
+def has_ended(pid: int) -> bool:
+    """For watching a known process, whose command line is blank while it begins and while it ends."""
+    try:
+        process = psutil.Process(pid)
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    except psutil.NoSuchProcess:
+        return True
+
+
 def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object] | None = None) -> int:
     """Starts the engine, detached from this process and its terminal, and returns its id."""
     user = pwd.getpwnam(_UNPRIVILEGED_USER) if os.geteuid() == 0 else None

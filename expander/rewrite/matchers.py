@@ -60,7 +60,7 @@ class TagMatcher:
         ]
 
     def boost(self, concept_ids: Sequence[str], weight: float, fields: Sequence[str]) -> Clause | None:
-        return _tagged([tag for one in concept_ids for tag in tags.within(_SUBJECT_PLACES, one)], weight)
+        return _tagged(tags.named(_SUBJECT_PLACES, concept_ids), weight)
 
 
 def _tagged(any_of: list[str], score: float) -> Clause:

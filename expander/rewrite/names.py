@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from trialsift.model.concepts import Concept
-from trialsift.model.vocabulary import Guard, Vocabulary
+from trialsift.model.vocabulary import Guard, Name, Vocabulary
 
 _SHORTEST_NAME = 3
 
@@ -13,10 +13,19 @@ def safe_names(concept: Concept, vocabulary: Vocabulary) -> list[str]:
     names: dict[str, str] = {}
     for text in (concept.name, *concept.synonyms):
         name = vocabulary.lookup(text)
-        is_plain = name and name.guard != Guard.CONTEXT and len(name.key) >= _SHORTEST_NAME
-        if name and is_plain and name.readings == (concept.id,):
+        if (
+            name
+            and name.readings == (concept.id,)
+            and _is_unmistakable(name, concept.id in vocabulary.prominent)
+        ):
             names.setdefault(name.key, text)
     return list(names.values())
+
+
+def _is_unmistakable(name: Name, is_prominent: bool) -> bool:
+    if name.guard == Guard.CAPITALS and name.key.isalpha() and not is_prominent:
+        return False  # in lower case, a rare disease's acronym is more often something else
+    return name.guard != Guard.CONTEXT and len(name.key) >= _SHORTEST_NAME
 
 
 def synonym_rules(vocabulary: Vocabulary, kinds: Collection[str]) -> Iterator[str]:

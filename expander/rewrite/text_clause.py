@@ -49,8 +49,12 @@ class TextClause:
         return cls(kind, text, fields, options, {key: body[key] for key in _OUTER_OPTIONS if key in body})
 
     @property
+    def flags(self) -> str:
+        return str(self.options.get("flags", "ALL")).upper()
+
+    @property
     def has_operators(self) -> bool:
-        is_parsed = self.kind == "simple_query_string" and str(self.options.get("flags")).upper() != "NONE"
+        is_parsed = self.kind == "simple_query_string" and self.flags != "NONE"
         return is_parsed and _OPERATORS.search(self.text) is not None
 
     @property

@@ -19,8 +19,8 @@ def widen(
     """Matches all that the clause does, and what it would if the trials had used the typed names."""
     typed = clause.with_options()
     if clause.has_operators:
-        if str(clause.options.get("flags", "ALL")).upper() != "ALL":
-            return typed
+        if clause.flags != "ALL":
+            return typed  # it may not parse the brackets and quotes that names need
         limit = names_allowed(len(concepts), clause.fields)
         names = [(found.start, found.end, names_of(found.term, vocabulary)[:limit]) for found in concepts]
         return clause.with_alternatives(names)

@@ -97,7 +97,7 @@ class RequestChecker:
         if "filter" in aggregation:
             aggregation["filter"] = self.rewriter.rewrite(aggregation["filter"], scoring=False)
         if "filters" in aggregation:
-            buckets = _object(aggregation["filters"], "filters").get("filters")
+            buckets = _object(aggregation["filters"], "filters").get("filters", {})
             keys = range(len(buckets)) if isinstance(buckets, list) else _object(buckets, "filters")
             for key in keys:
                 buckets[key] = self.rewriter.rewrite(buckets[key], scoring=False)
