@@ -10,6 +10,7 @@ from typing import Self
 import msgspec
 import numpy as np
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from trialsift.model.errors import InputError
 from trialsift.model.recommenders.evidence import Evidence, third_highest
@@ -49,11 +50,12 @@ class Blend:
 
     def predict(self, visible: Sparse) -> Dense:
         predicted = visible.toarray()
-        for row, (terms, values) in zip(predicted, rows_of(visible), strict=True):
-            candidates, features = self.evidence.gather(terms, values)
-            if len(candidates):
-                # The halves of a record are alike, so a top hidden term is about as high as a top visible one.
-                row[candidates] = self._outcomes(features) @ WORTH * third_highest(values)
+        with threadpool_limits(1):  # the matrices are so small that threads would only wait for one another
+            for row, (terms, values) in zip(predicted, rows_of(visible), strict=True):
+                candidates, features = self.evidence.gather(terms, values)
+                if len(candidates):
+                    # A top hidden term is about as high as a top visible one.
+                    row[candidates] = self._outcomes(features) @ WORTH * third_highest(values)
         return predicted
 
     def _outcomes(self, features: Dense) -> Dense:

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 # The default first.
 _CLASSES = {
-    "ease": "baselines.Ease",
     "blend": "blend.Blend",
     "paper": "paper.PaperModel",
+    "ease": "baselines.Ease",
     "cosine": "baselines.CosineNeighbours",
 }
 RECOMMENDER_NAMES = tuple(_CLASSES)
@@ -30,6 +30,6 @@ def predictor_named(name: str) -> "Predictor":
 
 
 def fit_recommender(name: str, counts: TermCounts, vocabulary: Vocabulary) -> Recommender:
-    from trialsift.model.recommenders.fitting import fit
+    from trialsift.model.recommenders.fitting import fit_table
 
-    return fit(name, predictor_named(name), counts, vocabulary)
+    return Recommender(name, fit_table(predictor_named(name), counts, vocabulary))

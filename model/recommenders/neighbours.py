@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from trialsift.model.recommenders.matrices import Dense, Positions, Sparse, highest, ranks_in_row
+from trialsift.model.recommenders.matrices import (
+    Dense,
+    Positions,
+    Sparse,
+    cell_rows,
+    highest,
+    ranks_in_row,
+    rows_of,
+    with_values,
+)
 
 NEIGHBOURS = 100
 _RIDGE = 0.7
@@ -17,11 +26,17 @@ class Records:
         # scipy sorts a matrix in place when it likes, which would part the cells from their top chances.
         self.utility = utility.sorted_indices()
         self.top_chances = _top_chances(self.utility)
-        self.by_term = self.utility.sqrt().T.tocsr()
         self.lengths = np.sqrt(self.utility.sum(axis=1)).clip(1e-12)
+        profiles = with_values(
+            self.utility, np.sqrt(self.utility.data) / self.lengths[cell_rows(self.utility)]
+        )
+        self.by_term = list(rows_of(profiles.T.tocsr()))
 
     def nearest(self, terms: Positions, values: Dense) -> tuple[Positions, Dense]:
-        similarities = np.sqrt(values / values.sum()) @ self.by_term[terms] / self.lengths
+        similarities = np.zeros(len(self.lengths), np.float32)
+        for term, weight in zip(terms, np.sqrt(values / values.sum()), strict=True):
+            records, profiles = self.by_term[term]
+            similarities[records] += weight * profiles
         sharing = np.flatnonzero(similarities > 0)
         nearest = sharing[highest(similarities[sharing], NEIGHBOURS)]
         return nearest, similarities[nearest]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from trialsift.model.concepts import Concept
 from trialsift.model.errors import InputError
 from trialsift.model.vocabulary import Vocabulary
 
@@ -23,14 +24,25 @@ class Recommender(msgspec.Struct):
     def recommend(
         self, concept_ids: Iterable[str], vocabulary: Vocabulary, size: int = 5
     ) -> list[tuple[str, float]]:
-        lineages = [(concept_id, *vocabulary.ancestors(concept_id)) for concept_id in concept_ids]
-        scores: Counter[str] = Counter()
-        for lineage in lineages:
-            scores.update(next((self.rows[known] for known in lineage if known in self.rows), {}))
-        typed = {concept_id for lineage in lineages for concept_id in lineage}
-        return [(term, score / len(lineages)) for term, score in scores.most_common() if term not in typed][
-            :size
+        """MeSH descriptors with weights from 0 to 1, the best first. The first disease is the diagnosis."""
+        concepts = [vocabulary[concept_id] for concept_id in dict.fromkeys(concept_ids)]
+        rows = [row for concept in concepts if (row := self._row(concept, vocabulary))]
+        totals: Counter[str] = Counter()
+        for row in rows:
+            totals.update(row)
+        # EGFR goes with gefitinib in the lung and cetuximab in the bowel, so the diagnosis has a veto.
+        diagnosis = next((concept for concept in concepts if concept.kind == "disease"), None)
+        allowed = self._row(diagnosis, vocabulary) if diagnosis else totals
+        typed = {known for concept in concepts for known in (concept.id, *vocabulary.ancestors(concept.id))}
+        ranked = [
+            (term, total) for term, total in totals.most_common() if term in allowed and term not in typed
         ]
+        return [(term, total / len(rows)) for term, total in ranked[:size]]
+
+    def _row(self, concept: Concept, vocabulary: Vocabulary) -> dict[str, float]:
+        """A rare variant can borrow from its gene. What suits a rare disease's supertype may not suit it."""
+        broader = vocabulary.ancestors(concept.id) if concept.kind == "variant" else ()
+        return next((self.rows[known] for known in (concept.id, *broader) if known in self.rows), {})
 
 
 def load_recommender(data: bytes) -> Recommender:

@@ -1,0 +1,106 @@
+"""Which terms may be recommended for a concept at all, judged by what its trials are about.
+
+A good guesser of a record's terms also guesses "Safety" and "Pregnancy", rightly and uselessly.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from trialsift.model.concepts import Concept, is_mesh_descriptor, split_term
+from trialsift.model.evidence import BASKETS
+from trialsift.model.recommenders.matrices import Positions, Sparse, presence, records_with, rows_of
+from trialsift.model.vocabulary import Vocabulary
+
+# A concept must be a subject of this many trials, and a term must be one of this many among them.
+_MIN_ABOUT = 12
+_MIN_TOGETHER = 5
+# The term's share of the concept's trials. Basket trials list diseases by the dozen, so those need more.
+_MIN_SHARE = 0.015
+_MIN_DISEASE_SHARE = 0.08
+# How many times likelier the term must be in the concept's trials than in the others.
+_MIN_ODDS = 6.0
+# A term whose narrower terms are named this many times as often as itself is too broad to help.
+_MOST_NARROWER = 3.0
+# A targeted drug belongs to its marker when this share of its trials is about the marker too.
+_MIN_MARKER_SHARE = 0.15
+# Beside diseases and drugs, MeSH's therapies and operations qualify, less hospital care and ways of dosing.
+_PROCEDURES = ("E02.", "E04.")
+_NOT_PROCEDURES = ("E02.760", "E02.319.267", "E02.319.283", "E02.319.300", "E02.319.310")
+
+
+def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -> dict[int, dict[int, float]]:
+    """From a concept's column to those that may be recommended, each with a strength from 0 to 1."""
+    concepts = [vocabulary[concept_id] for concept_id in ids]
+    about = presence(subjects @ _lineages(ids, vocabulary))
+    named, taken_in = records_with(subjects), records_with(about)
+    telling = np.array([_is_telling(concept) for concept in concepts]) & (taken_in <= _MOST_NARROWER * named)
+    least_share = np.where(
+        [concept.kind == "disease" for concept in concepts], _MIN_DISEASE_SHARE, _MIN_SHARE
+    )
+    askable = np.array([concept.kind != "term" and concept.id not in BASKETS for concept in concepts])
+    columns = np.flatnonzero((askable | telling) & (taken_in >= _MIN_ABOUT))
+    together = about.T.tocsr() @ subjects
+    targeted = _marker_bound(together, named, ids, vocabulary)
+
+    found = {}
+    for column, (terms, counts) in zip(columns, rows_of(together[columns]), strict=True):
+        sure = counts - np.sqrt(counts)  # one standard error less, so that a few trials prove little
+        share = sure / taken_in[column]
+        elsewhere = (named[terms] - counts + 1) / (subjects.shape[0] - taken_in[column] + 1)
+        kept = telling[terms] & (counts >= _MIN_TOGETHER)
+        kept &= share >= np.maximum(least_share[terms], _MIN_ODDS * elsewhere)
+        strengths = np.sqrt(share[kept] * sure[kept] / named[terms[kept]])
+        found[int(column)] = {
+            term: strength
+            for term, strength in zip(terms[kept].tolist(), strengths.tolist(), strict=True)
+            if _suits(concepts[term], concepts[column], targeted, vocabulary)
+        }
+    return {column: terms for column, terms in found.items() if terms}
+
+
+def _is_telling(concept: Concept) -> bool:
+    if concept.kind != "term":
+        return is_mesh_descriptor(concept.id)
+    trees = concept.mesh_trees
+    return any(tree.startswith(_PROCEDURES) for tree in trees) and not any(
+        tree.startswith(_NOT_PROCEDURES) for tree in trees
+    )
+
+
+def _suits(term: Concept, concept: Concept, targeted: set[str], vocabulary: Vocabulary) -> bool:
+    # Expansion knows a concept's relatives already, and another disease is not the patient's.
+    if vocabulary.is_a(term.id, concept.id) or vocabulary.is_a(concept.id, term.id):
+        return False
+    if term.kind == concept.kind == "disease":
+        return False
+    # Only the patient's marker, with its variant and its polarity, can call for a drug that is bound to it.
+    return term.id not in targeted or concept.id in targeted
+
+
+def _marker_bound(together: Sparse, named: Positions, ids: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+    """The targeted drugs whose trials often select by the marker, as trastuzumab's do, and their classes."""
+    columns = {concept_id: column for column, concept_id in enumerate(ids)}
+    bound = set()
+    for term, drugs in vocabulary.table.treatments.items():
+        marker, _ = split_term(term)
+        markers = [columns[one] for one in (marker, *vocabulary.ancestors(marker)) if one in columns]
+        selecting = together[markers].toarray().max(axis=0, initial=0)
+        for drug in drugs:
+            if drug in columns and selecting[columns[drug]] >= _MIN_MARKER_SHARE * named[columns[drug]]:
+                bound |= {drug, *vocabulary.ancestors(drug)}
+    return bound
+
+
+def _lineages(ids: Sequence[str], vocabulary: Vocabulary) -> Sparse:
+    """Links each concept to itself and to the broader ones."""
+    columns = {concept_id: column for column, concept_id in enumerate(ids)}
+    links = [
+        (row, columns[broader])
+        for row, concept_id in enumerate(ids)
+        for broader in (concept_id, *vocabulary.ancestors(concept_id))
+        if broader in columns
+    ]
+    narrow, broad = np.array(links).T
+    return csr_array((np.ones(len(links), np.float32), (narrow, broad)), shape=(len(ids), len(ids)))
