@@ -2,12 +2,4 @@
 
 from pathlib import Path
 
-from trialsift.indexer.engine import Engine
-from trialsift.indexer.jobs import rebuild
-from trialsift.loading import default_options
-
-EXAMPLE_FILES = sorted((Path(__file__).parent / "data").glob("examples.*"))
-
-
-def load_examples(engine: Engine, alias: str) -> None:
-    rebuild(engine, alias, EXAMPLE_FILES, default_options())
+EXAMPLE_FILES = [Path(__file__).parent / "data" / "examples.json"]

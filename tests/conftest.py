@@ -12,11 +12,17 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
 from trialsift.cli import SETTING_FLAGS, main
+from trialsift.examples import EXAMPLE_FILES
+from trialsift.expander.search import Searcher
+from trialsift.indexer.jobs import rebuild
+from trialsift.loading import default_options
 from trialsift.model.vocabulary import Vocabulary
 from trialsift.settings import Settings, connect
+from trialsift.webui.application import WebSettings, create_app
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -86,26 +92,19 @@ def alias(engine):
 @pytest.fixture(scope="session")
 def examples_alias(engine):
     """Holds the example trials. Tests only read it."""
-    from trialsift.examples import load_examples
-
     with fresh_alias(engine) as name:
-        load_examples(engine, name)
+        rebuild(engine, name, EXAMPLE_FILES, default_options())
         yield name
 
 
 @pytest.fixture(scope="session")
 def searcher(engine, examples_alias):
-    from trialsift.expander.search import Searcher
-
     return Searcher(engine, examples_alias)
 
 
 @pytest.fixture
 def load_trials(engine, alias):
     """Loads a list of `Trial` under `alias`, and returns a searcher of them."""
-    from trialsift.expander.search import Searcher
-    from trialsift.indexer.jobs import rebuild
-    from trialsift.loading import default_options
 
     def load(trials):
         rebuild(engine, alias, trials, default_options())
@@ -116,8 +115,6 @@ def load_trials(engine, alias):
 
 @pytest.fixture(scope="session")
 def app(searcher):
-    from trialsift.webui.application import WebSettings, create_app
-
     return create_app(searcher, WebSettings())
 
 
@@ -150,8 +147,6 @@ def live_server(serve, app):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
