@@ -1,16 +1,15 @@
 """The structured filters, which alone can hide a trial. A missing value is unknown, never a mismatch."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from msgspec import Struct
 
 from trialsift.expander.places import Place
 from trialsift.model.errors import InputError
+from trialsift.model.logic import Clause as Clause
 from trialsift.model.query import Patient
 from trialsift.model.trial import OPEN_STATUSES
-
-Clause = dict[str, Any]
 
 CLOSED_STATUSES = (
     "ACTIVE_NOT_RECRUITING",

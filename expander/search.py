@@ -11,7 +11,7 @@ from trialsift.expander.expand import expand
 from trialsift.expander.expansion import DEFAULT_ARM, Arm, Expansion
 from trialsift.expander.explain import Explainer
 from trialsift.expander.facets import Count, aggregations, read_facets, read_hidden
-from trialsift.expander.filters import Clause, Filters, all_of, filter_clauses, lower_unknowns, reach_clause
+from trialsift.expander.filters import Filters, all_of, filter_clauses, lower_unknowns, reach_clause
 from trialsift.expander.pm_filter import human_pm_filter
 from trialsift.expander.ranking import ranked_query
 from trialsift.expander.request import SearchRequest
@@ -19,6 +19,7 @@ from trialsift.expander.results import Results, make_hit
 from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
+from trialsift.model.logic import Clause
 from trialsift.model.query import Edits
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary import Vocabulary

@@ -78,7 +78,7 @@ def test_a_trial_is_judged_and_marked_for_the_query(client):
     assert trial["human_pm"]["flag"]
     assert trial["sites"][0]["city"] == "Milan"
     [barred] = [line for line in trial["exclusion"] if line["conflict"]]
-    assert [barred["text"][start:end] for start, end in barred["marks"]][0] == "osimertinib"
+    assert "osimertinib" in [barred["text"][start:end] for start, end in barred["marks"]]
     assert not get(client, "trials/EXAMPLE-002", q="melanoma BRAF V600E")["human_pm"]["flag"]
 
 

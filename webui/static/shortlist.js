@@ -56,3 +56,6 @@ if (printButton) {
 addEventListener("storage", render);
 addEventListener("pageshow", render);
 render();
+
+// A bookmark of the shortlist's page names no trials, so ask again with the stored ones.
+if (document.getElementById("empty-shortlist") && stored().length && link.href) location.replace(link.href);
