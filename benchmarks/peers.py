@@ -18,12 +18,23 @@ Clause = dict[str, Any]
 
 SYNONYM_WEIGHT = 0.1
 TREATMENT_WORDS = "treatment therapy prognosis survival resistance recurrence targets"
+BM25_FIELDS = [f"{field}^2" if "title" in field or field == "conditions" else field for field in TEXT_FIELDS]
+# The engine allows 1,024 clauses, and each word takes one for each field.
+_MOST_WORDS = 900 // len(TEXT_FIELDS)
+_NOTE_WORDS = 25
+_MOST_SYNONYMS = 30
 RECIPE_FIELDS = [field for field in TEXT_FIELDS if field != "exclusion"]
 _BLOOD_CANCER = re.compile("leuk[ae]+mia|lymphoma|myeloma", re.IGNORECASE)
 
 
-def bm25(text: str) -> Clause:
-    return {"multi_match": {"query": text, "type": "cross_fields", "fields": list(TEXT_FIELDS)}}
+def bm25(text: str) -> list[Clause]:
+    """Queries whose scores add up to BM25's. A note takes several, so that it need lose no word."""
+    words = re.findall(r"\w+(?:[.']\w+)*", text)
+    parts = [" ".join(words[start : start + _MOST_WORDS]) for start in range(0, len(words), _MOST_WORDS)]
+    # Tuned in the peer's favour: with equal fields and no tie-breaker, R@100 is 0.09 to 0.13 lower.
+    tie_breaker = 0.3 if len(words) > _NOTE_WORDS else 0.1
+    options = {"type": "cross_fields", "fields": BM25_FIELDS, "tie_breaker": tie_breaker}
+    return [{"multi_match": {"query": part, **options}} for part in parts]
 
 
 class TrecRecipe:
@@ -78,7 +89,9 @@ def _words(text: str, boost: float = 1, kind: str = "cross_fields") -> Clause:
 
 
 def _concept(typed: str, synonyms: list[str]) -> Clause:
-    phrases = [_words(name, SYNONYM_WEIGHT, "phrase") for name in dict.fromkeys(synonyms)]
+    phrases = [
+        _words(name, SYNONYM_WEIGHT, "phrase") for name in [*dict.fromkeys(synonyms)][-_MOST_SYNONYMS:]
+    ]
     return {"dis_max": {"queries": [_words(typed), *phrases]}}
 
 

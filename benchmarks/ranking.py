@@ -6,6 +6,7 @@ The shipped weights were fitted to these topics. For a fair figure, pass the hel
 `trialsift train` writes: `{collection: {topic: {feature: weight}}}`, each fitted without its topic.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from trialsift.expander.filters import Filters
 from trialsift.expander.lab.metrics import DEPTH, HEADLINE_METRICS, answerable, mean_scores
 from trialsift.expander.lab.runs import indexed_among, ranking
 from trialsift.expander.lab.topics import read_pm_topics, read_qrels, read_topics
+from trialsift.expander.request import MAX_DEPTH
 from trialsift.expander.search import Searcher
 
 COLLECTIONS = ("pm2017", "pm2018", "ct2021", "ct2023")
@@ -45,15 +47,21 @@ class Collection:
         self.qrels = answerable(qrels, indexed_among(searcher, judged))
 
     def systems(self, recipe: TrecRecipe) -> dict[str, Callable[[str], list[str]]]:
-        systems = {"BM25": lambda topic: self.by_peer(bm25(self.topics[topic]))}
+        systems = {"BM25": lambda topic: self.by_peer(*bm25(self.topics[topic]))}
         if self.pm_topics:
             systems["TREC recipe"] = lambda topic: self.by_peer(recipe.query(self.pm_topics[topic]))
         return systems | {arm.name: partial(self.by_arm, arm) for arm in (*ARMS.values(), *ABLATIONS)}
 
-    def by_peer(self, query: Clause) -> list[str]:
-        body = {"query": query, "size": DEPTH, "_source": False, "sort": ["_score", "nct_id"]}
-        reply = self.searcher.engine.request("POST", f"/{self.searcher.generation().index}/_search", body)
-        return [hit["_id"] for hit in reply["hits"]["hits"]]
+    def by_peer(self, *parts: Clause) -> list[str]:
+        """The trials with the highest sum of scores over the parts."""
+        path, scores = f"/{self.searcher.generation().index}/_search", Counter[str]()
+        options = {"size": MAX_DEPTH if parts[1:] else DEPTH, "stored_fields": "_none_"}
+        for part in parts:
+            reply = self.searcher.engine.request(
+                "POST", path, {"query": part, "sort": ["_score", "nct_id"], **options}
+            )
+            scores.update({hit["sort"][1]: hit["sort"][0] for hit in reply["hits"]["hits"]})
+        return [trial for trial, _ in scores.most_common(DEPTH)]
 
     def by_arm(self, arm: Arm, topic: str) -> list[str]:
         if self.weights:
