@@ -43,6 +43,7 @@ def trial_fields(layout: Layout) -> dict[str, Any]:
         **{name: {"type": "text", "analyzer": layout.analyzer} for name in TEXT_FIELDS},
         **{name: {"type": "keyword", "ignore_above": 500} for name in KEYWORD_FIELDS},
         "tags": {"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": False},
+        "title_diseases": {"type": "integer", "index": False},
         "min_age_years": {"type": "float"},
         "max_age_years": {"type": "float"},
         "updated": {"type": "date"},
