@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from trialsift.expander.expansion import DEFAULT_ARM, Addition, Arm, Expansion
-from trialsift.expander.weights import weights_for
+from trialsift.expander.weights import addition_shares, weights_for
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
-from trialsift.model.derived import symbol_of
+from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
 from trialsift.model.evidence import BASKETS
 from trialsift.model.folding import name_key
 from trialsift.model.query import Edits, Query, QueryConcept
@@ -36,19 +36,7 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
     query = read_query(text, vocabulary, edits)
     if not arm.synonyms:
         return Expansion(query, arm)
-    weights = weights_for(query, arm)
-    # An addition's weight is what it adds to a score, as a share of what the typed name would.
-    disease, marker = (
-        weights.total("disease.headline", "disease.exact"),
-        weights.total("marker.headline", "both.selected"),
-    )
-    shares = {
-        "parent": weights.total("disease.parent") / disease,
-        "basket": weights.total("disease.basket", "both.basket") / (disease + marker),
-        "family": weights.total("marker.family", "both.selected") / marker,
-        "drug": weights.total("marker.drug", "both.targeted") / marker,
-    }
-    shares = {kind: round(min(1.0, share), 2) for kind, share in shares.items()}
+    shares = addition_shares(weights_for(query, arm))
     additions: list[Addition] = []
     sought = leading_concepts(query)
     for concept in sought:
@@ -124,14 +112,18 @@ def _relatives(
 
 
 def _drugs(typed: QueryConcept, vocabulary: Vocabulary, weight: float) -> Iterator[Addition]:
+    """The drugs of the nearest term that has any: those for EGFR at large fail against T790M."""
     lineage = [typed.id, *vocabulary.ancestors(typed.id)]
-    drugs = [drug for one in lineage for drug in vocabulary.treatments(join_term(one, typed.polarity))]
+    nearest = next(
+        (one for one in lineage if vocabulary.treatments(join_term(one, typed.polarity))), lineage[-1]
+    )
+    drugs = list(vocabulary.treatments(join_term(nearest, typed.polarity)))
     if typed.kind == "gene" and typed.polarity == "positive":
-        # A gene typed alone may have any of its common changes.
-        for change in ("mutation", "fusion", "amplification", "loss"):
+        # A gene typed alone may have any of its changes.
+        for change in BROAD_ALTERATIONS:
             drugs += vocabulary.treatments(f"variant:{symbol_of(typed.id)}:{change}")
     drugs = list(dict.fromkeys(drugs))[:_MOST_DRUGS]
     if typed.kind != "marker" and typed.polarity == "positive":
         drugs += (f"class:{symbol_of(one)}" for one in lineage if one.startswith("gene:"))
-    for drug in dict.fromkeys(drugs):
+    for drug in drugs:
         yield Addition(drug, vocabulary[drug].name, "drugs", f"targets {typed.name}", weight, typed.id)

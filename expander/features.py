@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from math import sqrt
 
-from msgspec import Struct
-
 from trialsift.expander.case import Case
 from trialsift.expander.conflicts import conflict_rules, prior_classes
+from trialsift.expander.findings import finding_signals
+from trialsift.expander.signal import Signal
 from trialsift.expander.text import text_signals
 from trialsift.model import tags
 from trialsift.model.evidence import SELECTING, STUDIED, DiseaseEvidence, MarkerEvidence
@@ -14,22 +14,22 @@ from trialsift.model.logic import NEVER, Check, Clause, any_of, fact, has
 from trialsift.model.query import Patient
 
 _PASSING = tags.KEYWORD + tags.SUMMARY
-_MOST_BACKGROUND = 60
-
-
-class Signal(Struct):
-    """Adds `scale` times the score of `clause`, which is 1 for a check. A conflict's weight is taken off."""
-
-    feature: str
-    clause: Clause
-    scale: float = 1.0
-    is_scored: bool = False
+_BEST_KNOWN_DRUGS = 3
+_ADULT_AGE, _YOUNG_AGE = 18, 40
 
 
 def signals(case: Case) -> list[Signal]:
     found = [Signal(name, check.clause(), scale) for name, check, scale in _checks(case) if check]
-    found += (Signal(name, clause, scale, is_scored=True) for name, clause, scale in text_signals(case))
-    found += _background(case)
+    found += text_signals(case)
+    found += finding_signals(case)
+    age = case.query.patient.age_years
+    if age is not None and age < _ADULT_AGE:
+        # A trial that gives no limit is seldom one for children.
+        limits = [
+            {"range": {"min_age_years": {"lte": age}}},
+            {"range": {"max_age_years": {"lte": _YOUNG_AGE}}},
+        ]
+        found.append(Signal("trial.for_children", {"bool": {"should": limits}}))
     found += (Signal("conflict.person", clause) for clause in _doubtful_misfits(case.query.patient))
     return found
 
@@ -43,10 +43,10 @@ def _checks(case: Case) -> Iterator[tuple[str, Check, float]]:
         scale = (1.0 if marker.polarity != "negative" else 0.6) / sqrt(len(case.markers))
         yield from ((name, check, scale) for name, check in _marker(marker, disease))
     if case.markers:
-        yield "trial.marker_led", fact(tags.MARKER_LED), 1.0
+        yield "trial.profiling", fact(tags.PROFILING), 1.0
         yield "trial.genomic", fact(tags.GENOMIC), 1.0
         yield "trial.targeted", fact(tags.TARGETED_STUDY), 1.0
-    if disease:
+    if case.query.is_oncology:
         yield "trial.drug_study", fact(tags.DRUG_STUDY), 1.0
     for drug in case.drugs:
         yield "drug.title", drug.at(tags.TITLE), 1.0
@@ -69,32 +69,36 @@ def _checks(case: Case) -> Iterator[tuple[str, Check, float]]:
 
 
 def _disease(disease: DiseaseEvidence) -> Iterator[tuple[str, Check]]:
-    headline = disease.at(tags.HEADLINE)
-    yield "disease.headline", headline
+    yield "disease.headline", disease.at(tags.HEADLINE)
     yield "disease.title", disease.at(tags.TITLE)
     yield "disease.exact", has(tags.named(tags.SCOPE, [disease.id]))
     yield "disease.inclusion", disease.at(tags.INCLUSION)
     yield "disease.mentioned", disease.at(SELECTING + _PASSING)
-    yield "disease.parent", disease.parent - headline
-    yield "disease.basket", disease.basket - headline
+    # Each of these two holds whenever those above do, so no weights can put a relative first.
+    yield "disease.fits", disease.fits
+    yield "disease.open", disease.fits | disease.basket
 
 
 def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Iterator[tuple[str, Check]]:
     yield "marker.headline", marker.gene_at(tags.HEADLINE)
     yield "marker.required", marker.gene_at(tags.REQUIRED)
     yield "marker.summary", marker.gene_at(_PASSING)
+    yield "marker.body", marker.gene_at(tags.BODY)
     yield "marker.mentioned", marker.mentioned
     yield "marker.change", marker.change_at(SELECTING + _PASSING + tags.BODY)
     yield "marker.change_headline", marker.change_at(tags.HEADLINE)
-    yield "marker.family", marker.family_at(SELECTING + _PASSING)
+    yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)
+    yield "marker.discussed", marker.discussed
     yield "marker.drug", marker.drug_given
-    yield "marker.drug_class", marker.class_at(tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED)
+    yield (
+        "marker.drug_named",
+        has(tags.named(tags.ANYWHERE, marker.drugs[:_BEST_KNOWN_DRUGS])) | marker.drug_given,
+    )
     if disease is None:
         yield "both.selected", marker.selected
         yield "both.targeted", marker.targeted
     else:
         yield "both.selected", marker.selected & disease.open_to
-        yield "both.basket", marker.selected & (disease.basket - disease.at(tags.HEADLINE))
         yield "both.targeted", marker.targeted & disease.open_to
         yield "both.mentioned", (marker.mentioned | marker.targeted) & disease.fits
 
@@ -107,23 +111,6 @@ def _history(case: Case) -> Iterator[tuple[str, Check]]:
         yield "setting.line", fact(tags.PRETREATED if patient.treated else tags.UNTREATED)
     if patient.stage:
         yield "setting.stage", fact(tags.ADVANCED if patient.stage == "advanced" else tags.EARLY)
-
-
-def _background(case: Case) -> Iterator[Signal]:
-    """The patient's other findings, which the engine weighs by how rare each is."""
-    query = case.query
-    findings = query.with_role("background") + (query.with_role("prior") if query.is_note else [])
-    findings = [finding for finding in findings if finding.polarity == "positive"][:_MOST_BACKGROUND]
-    diseases = [finding.id for finding in findings if finding.kind == "disease"]
-    others = [finding.id for finding in findings if finding.kind != "disease"]
-    for name, place, ids in (
-        ("background.title", tags.TITLE, diseases),
-        ("background.condition", tags.CONDITION, diseases),
-        ("background.inclusion", tags.INCLUSION, diseases),
-        ("background.other", tags.TITLE, others),
-    ):
-        if ids:
-            yield Signal(name, {"match": {"tags": " ".join(tags.named(place, ids))}}, 0.1, is_scored=True)
 
 
 def _doubtful_misfits(patient: Patient) -> Iterator[Clause]:

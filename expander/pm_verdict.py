@@ -24,7 +24,8 @@ class Verdicts:
         self._signs = [
             (
                 case.vocabulary[marker.gene].name,
-                marker.mentioned | marker.family_at(SELECTING) | marker.targeted,
+                marker.mentioned,
+                marker.family_at(SELECTING) | marker.targeted,
             )
             for marker in case.markers
         ]
@@ -55,7 +56,11 @@ class Verdicts:
     def _genes(self, passages: Passages) -> dict[str, int]:
         """The query's genes that the trial speaks of or, if it has none, those that the trial selects by."""
         if self._signs:
-            return {name: spans[0] for name, sign in self._signs if (spans := passages.spans_of(sign))}
+            return {
+                name: spans[0]
+                for name, own, other in self._signs
+                if (spans := passages.spans_of(own) or passages.spans_of(other))
+            }
         genes: dict[str, int] = {}
         if tags.MARKER_LED in passages.tags:
             for span, tag in sorted(

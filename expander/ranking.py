@@ -2,8 +2,9 @@
 
 from trialsift.expander.case import Case
 from trialsift.expander.expansion import Expansion
-from trialsift.expander.features import Signal, signals
-from trialsift.expander.text import WANTED_FIELDS, bm25, other_words, phrase, raw_query
+from trialsift.expander.features import signals
+from trialsift.expander.signal import Signal
+from trialsift.expander.text import WANTED_FIELDS, bm25, other_words, phrase, raw_query, shares_words
 from trialsift.expander.weights import weights_for
 from trialsift.indexer.mapping import TEXT_FIELDS
 from trialsift.model import tags
@@ -81,7 +82,9 @@ def matching(case: Case) -> Clause:
         findings = (concept.id for concept in query.with_role("background", {"disease"}))
         sought |= has(tags.named(tags.HEADLINE + tags.INCLUSION, findings))
     options = [sought.clause()]
-    if query.other_words and not query.is_note:
+    if query.is_note:
+        options.append(shares_words(query))
+    elif query.other_words:
         options.append(other_words(query, "and" if disease or sought else "or"))
     if disease is None:
         if not sought:

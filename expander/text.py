@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from math import sqrt
 
 from trialsift.expander.case import Case
+from trialsift.expander.signal import Signal
 from trialsift.indexer.mapping import TEXT_FIELDS
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.folding import name_key
@@ -17,8 +18,10 @@ from trialsift.model.reading.words import is_telling
 WANTED_FIELDS = [field for field in TEXT_FIELDS if field != "exclusion"]
 # Words times fields must stay under the engine's limit of 1,024 clauses.
 _MOST_CLAUSES = 960
-_MOST_NOTE_WORDS = 120
-_NOTE_FIELDS = ("official_title", "conditions", "summary", "inclusion")
+_MOST_NOTE_WORDS = 80
+_NOTE_FIELDS = ("title", "conditions", "keywords", "summary", "description", "inclusion")
+_SHARED_WORDS = 4
+_PER_BM25_POINT = 0.1
 _MOST_TYPED_WORDS = 12
 
 
@@ -42,17 +45,24 @@ def other_words(query: Query, operator: str = "or") -> Clause:
     return bm25(" ".join(query.other_words[:_MOST_TYPED_WORDS]), WANTED_FIELDS, operator)
 
 
-def text_signals(case: Case) -> Iterator[tuple[str, Clause, float]]:
-    """Each signal's feature, clause and scale."""
+def shares_words(query: Query) -> Clause:
+    """A note seldom names what a trial would call its condition, so a few shared words make a hit."""
+    return {
+        "match": {"summary": {"query": " ".join(_note_words(query)), "minimum_should_match": _SHARED_WORDS}}
+    }
+
+
+def text_signals(case: Case) -> Iterator[Signal]:
     query = case.query
     if query.is_note:
-        ignored = [(concept.start, concept.end) for concept in query.concepts if concept.role == "ignored"]
-        words = _telling_words(blank(query.text, ignored), _MOST_NOTE_WORDS)
+        words = _note_words(query)
         for field in _NOTE_FIELDS if words else ():
-            yield f"text.{field}", {"match": {field: " ".join(words)}}, 0.5 / sqrt(len(words))
+            yield Signal(
+                f"text.{field}", {"match": {field: " ".join(words)}}, 1 / sqrt(len(words)), is_scored=True
+            )
         return
     if query.other_words:
-        yield "text.other_words", other_words(query), 0.1
+        yield Signal("text.other_words", other_words(query), _PER_BM25_POINT, is_scored=True)
     # A concept's own name rather than the typed one, so that every name of it ranks alike.
     names = " ".join(
         c.name for c in query.with_role("sought")[:_MOST_TYPED_WORDS] if c.kind not in MARKER_KINDS
@@ -60,7 +70,14 @@ def text_signals(case: Case) -> Iterator[tuple[str, Clause, float]]:
     markers = " ".join(marker.concept.name for marker in case.markers if marker.polarity == "positive")
     for feature, text in (("text.names", names), ("text.markers", markers)):
         if text:
-            yield feature, bm25(text, ["title", "summary", "inclusion"]), 0.1
+            yield Signal(
+                feature, bm25(text, ["title", "summary", "inclusion"]), _PER_BM25_POINT, is_scored=True
+            )
+
+
+def _note_words(query: Query) -> list[str]:
+    ignored = [(concept.start, concept.end) for concept in query.concepts if concept.role == "ignored"]
+    return _telling_words(blank(query.text, ignored), _MOST_NOTE_WORDS)
 
 
 def _telling_words(text: str, most: int) -> list[str]:

@@ -12,13 +12,7 @@ from trialsift.model.query import Query
 FORMAT = 1
 PACKAGED_WEIGHTS = files("trialsift.expander") / "data" / "ranking.json"
 
-Profile = Literal["query", "note"]
-
-
-class Weights(dict[str, float]):
-    def total(self, *features: str) -> float:
-        """Never zero, so that it can divide."""
-        return sum(self[feature] for feature in features) or 1e-9
+Profile = Literal["cancer", "general"]
 
 
 class StoredWeights(msgspec.Struct):
@@ -27,14 +21,31 @@ class StoredWeights(msgspec.Struct):
 
 
 def profile_of(query: Query) -> Profile:
-    return "note" if query.is_note else "query"
+    return "cancer" if query.is_oncology else "general"
 
 
 @cache
-def shipped_weights(profile: Profile = "query") -> dict[str, float]:
+def shipped_weights(profile: Profile = "cancer") -> dict[str, float]:
     """Both profiles have the same features."""
     return msgspec.json.decode(PACKAGED_WEIGHTS.read_bytes(), type=StoredWeights).profiles[profile]
 
 
-def weights_for(query: Query, arm: Arm) -> Weights:
-    return Weights(shipped_weights(profile_of(query)) | arm.weights)
+def weights_for(query: Query, arm: Arm) -> dict[str, float]:
+    return shipped_weights(profile_of(query)) | arm.weights
+
+
+def addition_shares(weights: dict[str, float]) -> dict[str, float]:
+    """What a trial earns through each kind of addition, as a share of what it earns by the typed name."""
+
+    def share(added: tuple[str, ...], *only_typed: str) -> float:
+        earned = sum(weights[feature] for feature in added)
+        return round(earned / (earned + sum(weights[feature] for feature in only_typed) or 1), 2)
+
+    disease = ("disease.headline", "disease.title", "disease.exact", "disease.inclusion", "disease.mentioned")
+    marker = ("marker.headline", "marker.required", "marker.summary", "marker.mentioned")
+    return {
+        "parent": share(("disease.open", "disease.fits"), *disease),
+        "basket": share(("disease.open",), "disease.fits", *disease),
+        "family": share(("marker.family", "both.selected"), *marker),
+        "drug": share(("marker.drug", "both.targeted"), *marker),
+    }

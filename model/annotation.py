@@ -73,6 +73,7 @@ class Annotator:
             mesh=list(mesh),
             mesh_counts=list(mesh.values()),
             subjects=_subjects(by_place),
+            title_diseases=len({m.id for m in by_place[tags.TITLE] if m.kind == "disease"}),
         )
 
     def _tags_of_term(self, place: str, term: str) -> list[str]:

@@ -22,7 +22,7 @@ _STATEMENT = re.compile(
 )
 _HEADING_TAIL = re.compile(
     r"\s*(?:$|[:：(.\-–]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
-)  # noqa: RUF001
+)
 _LIST_FOLLOWS = re.compile(
     r"\b(?:following|these|below|if|any of)\b.*:\s*$|(?:eligible|excluded)\W*:\s*$", re.I
 )

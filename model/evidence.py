@@ -116,6 +116,14 @@ class MarkerEvidence(ConceptEvidence):
         return self.gene_at(tags.ANYWHERE)
 
     @cached_property
+    def discussed(self) -> Check:
+        """The gene matters to the trial in some way: in either state, or as the target of drugs."""
+        states = (
+            tags.within(tags.INCLUSION + tags.BODY, term) for term in (self.gene, f"{self.gene}~negative")
+        )
+        return self.mentioned | has(*states) | self.class_at(tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED)
+
+    @cached_property
     def drug_given(self) -> Check:
         return has(tags.named(STUDIED, (drug for drug in self.drugs if not drug.startswith("class:"))))
 

@@ -11,6 +11,10 @@ from trialsift.model.vocabulary import Vocabulary
 
 _DRUG_TYPES = frozenset({"DRUG", "BIOLOGICAL", "GENETIC", "COMBINATION_PRODUCT"})
 _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene expression", " genetic alter")
+_PROFILING_WORDS = re.compile(
+    "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
+)
+_FEW_CRITERIA = 600
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 # A criterion that asks for no earlier treatment of any kind, rather than none with some drug or lately.
 _NO_PRIOR_THERAPY = re.compile(
@@ -43,6 +47,7 @@ def trial_facts(
     holds = {
         tags.UNREAD: not headline,
         tags.CANCER: is_cancer,
+        tags.FEW_CRITERIA: 0 < len(trial.inclusion) + len(trial.exclusion) < _FEW_CRITERIA,
         tags.OBSERVATIONAL: trial.study_type == "OBSERVATIONAL",
         tags.DRUG_STUDY: bool(
             drugs
@@ -54,6 +59,7 @@ def trial_facts(
         holds[tags.MARKER_LED] = any(
             tag[0] == tags.REQUIRED and not tag.endswith("~negative") for tag in found
         )
+        holds[tags.PROFILING] = bool(_PROFILING_WORDS.search(folded, 0, layout.ends[0]))
         holds[tags.GENOMIC] = any(word in folded for word in _GENOMIC_WORDS)
         holds[tags.TARGETED_STUDY] = any(
             broader.startswith("class:") for drug in drugs for broader in (drug, *vocabulary.ancestors(drug))
@@ -82,7 +88,9 @@ def _setting(layout: Layout, folded: str) -> dict[str, int]:
     start, end = layout.bounds(tags.INCLUSION)
     setting = _setting_in(folded, 0, layout.bounds(tags.CONDITION)[1])
     from_criteria = _setting_in(folded, start, min(end, start + _SETTING_REACH))
+    # Criteria use these words mostly of therapy that is over.
     from_criteria.pop(tags.UNTREATED, None)
+    from_criteria.pop(tags.EARLY, None)
     naive = _NO_PRIOR_THERAPY.search(folded, start, end) or _BARS_PRIOR_THERAPY.search(
         folded, end - 2, layout.bounds(tags.EXCLUSION)[1]
     )

@@ -81,6 +81,8 @@ class Query(Struct):
     nct_ids: list[str] = []
     suggestions: list[Suggestion] = []
     is_note: bool = False
+    # The diagnosis is a cancer or, with none, a marker is sought.
+    is_oncology: bool = False
 
     def with_role(self, role: Role, kinds: Container[str] = get_args(Kind)) -> list[QueryConcept]:
         """Each term once, in the order typed."""

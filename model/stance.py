@@ -20,6 +20,8 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
             return tags.EXCLUSION if "prior" in context else tags.BODY, term
         return tags.PRIOR if mention.kind == "drug" and "prior" in context else place, term
 
+    if "incidental" in context and not is_marker:
+        return tags.ALLOWED, term
     is_admitted = "admission" in context
     is_barred = "barring" in context or (place == tags.EXCLUSION and not is_admitted)
     if "permission" in context or "family" in context or (is_admitted and place == tags.EXCLUSION):

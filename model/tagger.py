@@ -26,6 +26,8 @@ class _Entry(Struct, gc=False):
     kind: Kind
     polarity: Polarity
     guard: Guard
+    # A cancer gene can do without, if it is described: "met amplification".
+    needs_capitals: bool
     # The key has a gap where its name has a comma or a bracket, which a full stop must not fill.
     has_gap: bool
 
@@ -38,7 +40,10 @@ class _Entries(dict[int, _Entry]):
         key, guard, readings = self.vocabulary.name_at(position)
         concept_id, polarity = split_term(readings[0])
         kind = self.vocabulary[concept_id].kind
-        entry = self[position] = _Entry(len(key), concept_id, kind, polarity, guard, "  " in key)
+        needs_capitals = bool(guard) and not (kind == "gene" and concept_id in self.vocabulary.prominent)
+        entry = self[position] = _Entry(
+            len(key), concept_id, kind, polarity, guard, needs_capitals, "  " in key
+        )
         return entry
 
 
@@ -83,7 +88,7 @@ class Tagger:
         for end, position in self._scan(folded):
             entry = entries[position]
             start = end - entry.length
-            if entry.guard and not typed and text[start + 1 : end].islower():
+            if entry.needs_capitals and not typed and text[start + 1 : end].islower():
                 continue
             if entry.has_gap and _is_accidental(text, start, end, names):
                 continue

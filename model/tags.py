@@ -39,6 +39,9 @@ CANCER = "is:cancer"
 MARKER_LED = "is:marker-led"
 # The text speaks of mutations, sequencing or profiling, whether or not it names a gene.
 GENOMIC = "is:genomic"
+# A title does.
+PROFILING = "is:profiling"
+FEW_CRITERIA = "is:few-criteria"
 DRUG_STUDY = "is:drug-study"
 TARGETED_STUDY = "is:targeted-study"
 OBSERVATIONAL = "is:observational"

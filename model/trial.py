@@ -86,3 +86,5 @@ class TaggedTrial(Trial, omit_defaults=True):
     mesh_counts: list[int] = []
     # What the trial is about: the concepts of its titles, conditions, keywords, interventions and summary.
     subjects: list[str] = []
+    # How many diseases the titles name.
+    title_diseases: int = 0

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS, Mention, split_term
+from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, Mention, split_term
 from trialsift.model.errors import InputError
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, Query, QueryConcept, Reading, Role, Suggestion
 from trialsift.model.reading.patient import read_patient
@@ -105,7 +105,9 @@ def _lead_with_diagnosis(query: Query, mentions: list[Mention], vocabulary: Voca
     ]
     query.diagnosis = main_diagnosis(diseases, query.text, vocabulary, query.is_note)
     if query.diagnosis is None:
+        query.is_oncology = bool(query.with_role("sought", MARKER_KINDS))
         return
+    query.is_oncology = vocabulary.is_a(query.diagnosis, NEOPLASMS)
     # In "melanoma with high tumor burden", the tumor is the melanoma.
     broader = vocabulary.ancestors(query.diagnosis)
     query.concepts = [c for c in query.concepts if c.id not in broader or c.role == "ignored"]
@@ -130,7 +132,7 @@ def _settle_patient(query: Query, vocabulary: Vocabulary, edits: Edits) -> None:
     # A note lists every tablet; only a cancer drug makes a cancer a treated one.
     if any(not query.is_note or vocabulary.is_a(drug.id, CANCER_DRUGS) for drug in had):
         patient.treated = True
-    if query.is_note and not (query.diagnosis and vocabulary.is_a(query.diagnosis, NEOPLASMS)):
+    if query.is_note and not query.is_oncology:
         patient.stage = patient.treated = None
     for edit, attribute in (("age", "age_years"), ("sex", "sex"), ("stage", "stage"), ("treated", "treated")):
         if edit in edits.removed:

@@ -35,11 +35,10 @@ _NEXT = re.compile(
     rf"(?P<gap>[ \t(),:/\[\]-]{{0,4}})(?:(?P<change>{CHANGE})|(?:{_NAMED_WORDS}|{_FILLER})(?![a-z\d])"
     r"|(?P<below>< ?1 ?%|0 ?%|0(?![.\d]))|(?P<faint>1\+|2\+[ /,(]{0,2}(?:and )?f?ish[ -]?(?:negative|neg\b|-(?!\w)))|(?P<strong>3\+))"
 )
+_PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;)])|\s?\+ve"
 # A hyphen is a minus sign unless a word hangs on it, here or later as in "EGFR- or ALK-positive".
-_SIGN = re.compile(
-    r"(?P<plus>\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;)])|\s?\+ve)"
-    r"|\s?\(-\)|\s?-ve\b|\s-(?=$|[,/;)])|-(?![a-z\d(])(?!,? (?:(?:and|or|and/or) )\w+-[a-z]| ?(?:pos|mut|low|amp|targ|dir))"
-)
+_HANGING = r"[a-z\d(-]|,? (?:and|or|and/or) (?![a-z\d]+(?:\+|-(?!\w)))|\)? ?(?:pos|mut|low|amp|targ|dir|tyr|tki|inh|path)"
+_SIGN = re.compile(rf"(?P<plus>{_PLUS})|\s?\(-\)|\s?-ve\b|\s-(?=$|[,/;)])|-(?!{_HANGING})")
 _PREVIOUS = re.compile(
     rf"(?<![a-z\d])(?:(?P<drug>anti[ -]{{0,2}}|(?:inhibitors?|inhibition|antibod\w+) (?:of|to|against) |targeting |against )"
     rf"|(?P<non>non[ -]?)|(?P<other_than>non-)?(?P<change>{CHANGE})(?: mutations?)? (?:(?:in|of) (?:the )?)?"

@@ -9,10 +9,11 @@ from trialsift.model.tagging.cues import Cue, find_cues
 
 _FORWARD = frozenset({"negation", "exception", "prior", "family", "history", "diagnosis", "wish", "optional"})
 _VERDICTS = frozenset({"barring", "permission", "admission"})
+_SENTENCE_WIDE = frozenset({"passing", "incidental"})
 _BACKWARD = _VERDICTS | {"ruled_out", "in_relative"}
 # A cue that opens a list lasts to the end of the sentence; the others fade after this many characters.
 _LASTING = frozenset({"exception", "denial", "family", "history"})
-_REACH = 60
+_REACH = 70
 _SENTENCE_END = re.compile(r"\n|[.;!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\by\.o\.) ")
 _LONGEST_SENTENCE = 1000
 _SUFFIX = re.compile(
@@ -87,7 +88,7 @@ def _apply(text: str, mentions: list[Mention], cues: list[Cue], inherited: froze
     active: dict[str, tuple[int, int]] = {}
     last_link = upcoming = 0
     has_negation = False
-    passing = {"passing" for _, _, kinds in cues if "passing" in kinds}
+    passing = {kind for _, _, kinds in cues for kind in kinds & _SENTENCE_WIDE}
     for mention in mentions:
         while upcoming < len(cues) and cues[upcoming][0] < mention.end:
             start, end, kinds = cues[upcoming]
@@ -114,6 +115,11 @@ def _apply(text: str, mentions: list[Mention], cues: list[Cue], inherited: froze
         context = {*mention.context, *active, *inherited, *_later_cues(mention, cues[upcoming:]), *passing}
         if "negation" in active and _escapes_negation(mention, active["negation"][0], last_link):
             context.remove("negation")
+        if "exception" in active and mention.kind in MARKER_KINDS:
+            # In "tumors other than NSCLC with a KRAS mutation", the exception ends before the marker.
+            opened = active["exception"][0]
+            if last_link > opened or mention.start - opened > _REACH:
+                context.remove("exception")
         mention.context = frozenset(context)
 
 

@@ -58,6 +58,8 @@ class Doubt:
         if not self._is_prominent(name):
             is_plain = guard == Guard.CAPITALS or marker.is_genetic or self._is_typed_symbol(name)
             return is_plain and (self._has_capitals(name) or marker.is_genetic)
+        if not (self.typed or self._has_capitals(name)):
+            return marker.is_genetic or (guard == Guard.CAPITALS and marker.is_described)
         if guard == Guard.CAPITALS or marker.is_described:
             return True
         return self.typed and self._is_typed_term(name)

@@ -1,0 +1,47 @@
+"""Signals from the patient's other findings, which a note has many of."""
+
+from collections.abc import Iterator
+
+from trialsift.expander.case import Case
+from trialsift.expander.signal import Signal
+from trialsift.model import tags
+from trialsift.model.logic import fact, has
+
+_MOST_FINDINGS = 30
+_MOST_SUPERTYPES = 120
+_PER_IDF_POINT = 0.1
+
+
+def finding_signals(case: Case) -> Iterator[Signal]:
+    query = case.query
+    findings = query.with_role("background") + (query.with_role("prior") if query.is_note else [])
+    findings = [finding for finding in findings if finding.polarity == "positive"]
+    diseases = [finding.id for finding in findings if finding.kind == "disease"][:_MOST_FINDINGS]
+    others = [finding.id for finding in findings if finding.kind != "disease"][:_MOST_FINDINGS]
+    for feature, place, ids in (
+        ("findings.title", tags.TITLE, diseases),
+        ("findings.condition", tags.CONDITION, diseases),
+        ("findings.inclusion", tags.INCLUSION, diseases),
+        ("findings.other", tags.TITLE, others),
+    ):
+        if ids:
+            # Scored by the engine, so that a rare finding counts for more than a common one.
+            yield Signal(
+                feature, {"match": {"tags": " ".join(tags.named(place, ids))}}, _PER_IDF_POINT, is_scored=True
+            )
+    if query.is_note and not query.is_oncology:
+        yield from _whole_patient(case, [query.diagnosis, *diseases] if query.diagnosis else diseases)
+
+
+def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:
+    """Outside oncology the diagnosis is less sure, and what else a trial asks for decides more."""
+    yield Signal("trial.not_cancer", {"bool": {"must_not": fact(tags.CANCER).clause()}})
+    yield Signal("trial.observational", fact(tags.OBSERVATIONAL).clause())
+    yield Signal("trial.few_criteria", fact(tags.FEW_CRITERIA).clause())
+    if diseases:
+        supertypes = (broader for disease in diseases for broader in case.vocabulary.ancestors(disease))
+        had = list(dict.fromkeys([*diseases, *supertypes]))[:_MOST_SUPERTYPES]
+        yield Signal("findings.scope", has(tags.named(tags.SCOPE, had)).clause())
+        yield Signal("findings.subtype", has(tags.narrower(tags.HEADLINE, diseases)).clause())
+        all_named = {"terms": tags.named(tags.TITLE, had), "minimum_should_match_field": "title_diseases"}
+        yield Signal("findings.whole_title", {"terms_set": {"tags": all_named}})
