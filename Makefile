@@ -22,7 +22,7 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p trialsift
 	$(BIN)/mypy benchmarks
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 install: $(VENV)/installed
 install-dev: $(VENV)/installed-dev
