@@ -66,6 +66,8 @@ def measure(engine: Engine, alias: str, *arguments: str) -> Measurement:
             with suppress(psutil.TimeoutExpired):
                 process.wait(_SAMPLE_SECONDS)
         seconds, output = time.monotonic() - started, process.stdout.read()
+    if process.returncode:
+        sys.exit(f"{' '.join(arguments)} failed.")
     trials = engine.request("GET", f"/{alias}/_count")["count"]
     cpu = (_children_cpu() - client_before, _engine_cpu(engine) - engine_before)
     return Measurement(seconds, *cpu, peak >> 20, trials, output)

@@ -16,7 +16,7 @@ from trialsift.indexer.indexes import delete_indexes
 from trialsift.indexer.info import Info, Scope
 from trialsift.indexer.job import Job
 from trialsift.indexer.loader import Loader
-from trialsift.indexer.stored import read_fingerprints
+from trialsift.indexer.stored import is_readable, read_fingerprints
 from trialsift.model.annotation import TAGGER_VERSION
 from trialsift.model.errors import InputError
 from trialsift.model.recommenders import fit_recommender
@@ -43,16 +43,18 @@ def build_afresh(
     )
     with _discarded_if_refused(draft):
         loader.load(records)
-        _check(job, draft, loader, info)
-    info.cursor = info.data_date if cursor is None else cursor
+        _vet(job, loader, info)
     job.options.progress("Fitting the recommender", None)
     files = {companion.VOCABULARY: vocabulary.packed}
+    # The engine writes out its segments meanwhile.
     with ThreadPoolExecutor(1) as background:
-        merged = background.submit(draft.merge)
+        finished = background.submit(draft.finish, info.count)
         counts = loader.term_counts()
         for name in info.recommenders:
             files[companion.recommender_file(name)] = fit_recommender(name, counts, vocabulary).to_bytes()
-        merged.result()
+        finished.result()
+    info.data_date = draft.data_date()
+    info.cursor = info.data_date if cursor is None else cursor
     _publish(job, draft, info, files)
 
 
@@ -70,7 +72,9 @@ def build_on(
         if not draft.exists:
             job.checks.bad_share()
             return
-        _check(job, draft, loader, info)
+        _vet(job, loader, info)
+    draft.finish(info.count)
+    info.data_date = draft.data_date()
     if syncs:
         info.cursor = info.data_date
     names = [companion.VOCABULARY, *map(companion.recommender_file, info.recommenders)]
@@ -82,6 +86,8 @@ def _resumed_draft(job: Job, vocabulary: Vocabulary) -> tuple[Draft, dict[str, i
     indexes = job.indexes()
     wanted = recipe(vocabulary.digest, job.options.layout)
     unfinished = indexes.draft_of(wanted)
+    if unfinished and not is_readable(job.engine, unfinished):
+        unfinished = None
     draft = Draft(job.engine, job.alias, job.options.layout, wanted, unfinished)
     draft.create()
     delete_indexes(job.engine, indexes.drafts)
@@ -101,19 +107,14 @@ def _discarded_if_refused(draft: Draft) -> Iterator[None]:
         raise
 
 
-def _check(job: Job, draft: Draft, loader: Loader, info: Info) -> None:
-    """Completes `info` from the draft, and refuses one that should not go live."""
-    job.options.progress("Checking the count", None)
+def _vet(job: Job, loader: Loader, info: Info) -> None:
+    """Notes in `info` what was loaded, and refuses a load that should not go live."""
     kinds = {nct_id.startswith(EXAMPLE_PREFIX) for nct_id in loader.trials}
     if len(kinds) > 1:
         raise InputError("Example trials cannot be mixed with real ones; load the real sources alone.")
     info.examples, info.count = True in kinds, len(loader.trials)
-    live = job.live_if_any()
     job.checks.bad_share()
-    job.checks.size(info, live.info if live else None)
-    draft.refresh()
-    draft.check_count(info.count)
-    info.data_date = draft.data_date()
+    job.checks.size(info, job.predecessor.info if job.predecessor else None)
 
 
 def _publish(job: Job, draft: Draft, info: Info, files: dict[str, bytes]) -> None:

@@ -14,7 +14,7 @@ import msgspec
 
 from trialsift.indexer import companion
 from trialsift.indexer.engine import Engine
-from trialsift.indexer.indexes import DRAFT, delete_indexes, new_index_name, ownership
+from trialsift.indexer.indexes import DRAFT, create_index, delete_indexes, new_index_name, ownership
 from trialsift.indexer.info import FORMAT, Info
 from trialsift.indexer.mapping import Layout, replica_settings, trial_fields, trial_settings
 from trialsift.indexer.patience import patiently
@@ -22,7 +22,7 @@ from trialsift.model.annotation import TAGGER_VERSION
 from trialsift.model.errors import UnavailableError
 
 # A search visits every segment; merging them all into one would cost more than it gains.
-MAX_SEGMENTS = 5
+MAX_SEGMENTS = 8
 _SLOW_CALL_SECONDS = 3600
 
 
@@ -63,7 +63,11 @@ class Draft:
     def refresh(self) -> None:
         self._call("POST", f"/{self.index}/_refresh")
 
-    def check_count(self, expected: int) -> None:
+    def finish(self, expected: int) -> None:
+        """Commits the trials to disk in few segments, and checks that they are all there."""
+        self.refresh()
+        self._call("POST", f"/{self.index}/_forcemerge?max_num_segments={MAX_SEGMENTS}")
+        self.refresh()
         found = self._call("GET", f"/{self.index}/_count")["count"]
         if found != expected:
             raise UnavailableError(
@@ -82,10 +86,6 @@ class Draft:
         hits = self._call("POST", f"/{self.index}/_search", newest)["hits"]["hits"]
         return str(hits[0]["_source"]["updated"]) if hits else ""
 
-    def merge(self) -> None:
-        self._call("POST", f"/{self.index}/_forcemerge?max_num_segments={MAX_SEGMENTS}")
-        self.refresh()
-
     def seal(self, info: Info, files: Mapping[str, bytes]) -> None:
         self._forbid_writes(self.index)
         body = {
@@ -103,11 +103,7 @@ class Draft:
         self._call("PUT", f"/{index}/_settings", {"index.blocks.write": True})
 
     def _create(self, path: str, body: dict[str, Any]) -> None:
-        reply = self._engine.request("PUT", path, body, params={"timeout": "5m"}, timeout=_SLOW_CALL_SECONDS)
-        if not reply["shards_acknowledged"]:
-            raise UnavailableError(
-                "The engine found no room for a new index; check its disk space and its nodes."
-            )
+        patiently(lambda: create_index(self._engine, path, body))
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
         return patiently(lambda: self._engine.request(method, path, body, timeout=_SLOW_CALL_SECONDS))

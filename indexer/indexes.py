@@ -14,8 +14,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from trialsift.indexer import companion
-from trialsift.indexer.engine import Engine
-from trialsift.model.errors import InputError
+from trialsift.indexer.engine import Engine, EngineError
+from trialsift.model.errors import InputError, TrialsiftError
 
 PREVIOUS = ".previous"
 DRAFT = ".draft"
@@ -75,6 +75,18 @@ class Indexes:
     def unused(self) -> list[str]:
         kept = (self.live, self.previous)
         return [index for index in self._recipes if index.removesuffix(companion.SUFFIX) not in kept]
+
+
+def create_index(engine: Engine, path: str, body: dict[str, Any]) -> None:
+    """Creates or clones one, unless it exists, and waits for its shards."""
+    try:
+        reply = engine.request("PUT", path, body, params={"timeout": "2m"}, timeout=180)
+    except EngineError as error:
+        if "resource_already_exists" not in str(error.body):
+            raise
+    else:
+        if not reply["shards_acknowledged"]:
+            raise TrialsiftError("The engine found no room for a new index; check its disk space and nodes.")
 
 
 def delete_indexes(engine: Engine, indexes: Iterable[str]) -> None:

@@ -3,12 +3,13 @@
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from types import TracebackType
 from typing import Self
 
 from trialsift.indexer.checks import Checks
 from trialsift.indexer.companion import OtherFormatError, read_info
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine import BusyError, Engine
 from trialsift.indexer.errors import RefusedError
 from trialsift.indexer.generation import RECHECK_SECONDS, Generation
 from trialsift.indexer.indexes import Indexes, delete_indexes
@@ -31,7 +32,8 @@ class Job:
         self.lock = Lock(engine, alias, self.summary)
 
     def __enter__(self) -> Self:
-        self.indexes()  # refuses a name that is not ours before anything is written
+        # Fails at once if the engine is down or the name is not ours, before anything is written.
+        Indexes(self.engine, self.alias)
         self.lock.acquire()
         self._started = time.monotonic()
         return self
@@ -53,23 +55,24 @@ class Job:
         self.lock.release()
 
     def indexes(self) -> Indexes:
-        return Indexes(self.engine, self.alias)
+        return patiently(lambda: Indexes(self.engine, self.alias))
 
     def live(self) -> Generation:
-        return Generation(self.engine, *read_info(self.engine, self.alias))
+        return Generation(self.engine, *patiently(lambda: read_info(self.engine, self.alias)))
 
-    def live_if_any(self) -> Generation | None:
-        try:
+    @cached_property
+    def predecessor(self) -> Generation | None:
+        """The generation that a rebuild replaces. With `force`, it may be one whose shards are lost."""
+        with suppress(NotFoundError, OtherFormatError, *([BusyError] if self.options.force else [])):
             return self.live()
-        except (NotFoundError, OtherFormatError):
-            return None
+        return None
 
     def switch_to(self, index: str) -> None:
         self.lock.confirm()
 
         def switch() -> None:
             # If only the reply to an earlier try was lost, there is nothing left to do.
-            if (indexes := self.indexes()).live != index:
+            if (indexes := Indexes(self.engine, self.alias)).live != index:
                 indexes.switch_to(index)
 
         patiently(switch)

@@ -82,7 +82,7 @@ def _rebuild(job: Job, sources: Sequence[Source]) -> None:
 
 
 def _vocabulary(job: Job) -> Vocabulary:
-    live = job.live_if_any()
+    live = job.predecessor
     return live.vocabulary if live and live.info.own_vocabulary else packaged_vocabulary()
 
 

@@ -54,6 +54,7 @@ class Loader:
     def term_counts(self) -> TermCounts:
         """Those gathered on the way will do if each trial was sent exactly once."""
         if self._held or len(self._terms) != len(self.trials):
+            self._draft.refresh()
             self._terms = TermCounts()
             for terms in read_terms(self._job.engine, self._draft.index):
                 self._terms.add(terms.mesh, terms.mesh_counts, terms.subjects)

@@ -16,6 +16,7 @@ import psutil
 
 from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.errors import LockedError
+from trialsift.indexer.indexes import create_index
 from trialsift.indexer.info import FORMAT
 from trialsift.indexer.mapping import Layout, replica_settings
 from trialsift.indexer.patience import patiently
@@ -66,7 +67,8 @@ class Lock:
     def acquire(self) -> None:
         stored = _read(self._engine, self._alias)
         if stored is None:
-            self._create_index()
+            body = {"settings": replica_settings(Layout()), "mappings": {"enabled": False}}
+            create_index(self._engine, f"/{self._alias}.jobs", body)
         elif stored.holder.summary.outcome == "running":
             stored = self._outwait(stored)
         if not self._write(stored):
@@ -129,14 +131,6 @@ class Lock:
                 raise
             return False
         return True
-
-    def _create_index(self) -> None:
-        body = {"settings": replica_settings(Layout()), "mappings": {"enabled": False}}
-        try:
-            self._engine.request("PUT", f"/{self._alias}.jobs", body)
-        except EngineError as error:
-            if "resource_already_exists" not in str(error.body):
-                raise
 
 
 def _path(alias: str) -> str:

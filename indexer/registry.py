@@ -4,11 +4,14 @@ import errno
 import shutil
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.client import HTTPException, HTTPResponse
+from gzip import GzipFile
+from http.client import HTTPException
 from importlib.metadata import version
+from io import BufferedIOBase
 from itertools import count
 from pathlib import Path
 from typing import IO, TypeVar
@@ -91,9 +94,9 @@ class Registry:
                 record.progress = file.tell() / size
                 yield record
 
-    def _get(self, path: str, params: dict[str, str], read: Callable[[HTTPResponse], T]) -> T:
+    def _get(self, path: str, params: dict[str, str], read: Callable[[BufferedIOBase], T]) -> T:
         query = urlencode({name: value for name, value in params.items() if value})
-        headers = {"User-Agent": f"trialsift/{version('trialsift')}"}
+        headers = {"User-Agent": f"trialsift/{version('trialsift')}", "Accept-Encoding": "gzip"}
         request = Request(f"{self.url.rstrip('/')}/{path}?{query}", headers=headers)
         for attempt in range(ATTEMPTS):
             time.sleep(max(0.0, self._next_request - time.monotonic()))
@@ -101,14 +104,16 @@ class Registry:
             wait = self.pause_seconds * 2**attempt
             try:
                 with urlopen(request, timeout=self.timeout_seconds) as reply:
-                    return read(reply)
+                    return read(
+                        GzipFile(fileobj=reply) if reply.headers["Content-Encoding"] == "gzip" else reply
+                    )
             except HTTPError as error:
                 with error:
                     _refuse_unless_passing(error)
                 asked = error.headers.get("Retry-After", "")
                 wait = min(max(wait, int(asked) if asked.isdecimal() else 0), _MAX_WAIT_SECONDS)
                 trouble = f"HTTP {error.code}"
-            except (OSError, HTTPException, msgspec.DecodeError) as error:
+            except (OSError, EOFError, HTTPException, zlib.error, msgspec.DecodeError) as error:
                 if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                     raise
                 trouble = str(error) or type(error).__name__
@@ -137,11 +142,11 @@ class Download:
         return self.registry.whole_zip(self.folder) if self.as_zip else self.registry.studies(self.scope)
 
 
-def _read_page(reply: HTTPResponse) -> _Page:
+def _read_page(reply: BufferedIOBase) -> _Page:
     return msgspec.json.decode(reply.read(MAX_PAGE_BYTES), type=_Page)
 
 
-def _save_zip(reply: HTTPResponse, file: IO[bytes]) -> int:
+def _save_zip(reply: BufferedIOBase, file: IO[bytes]) -> int:
     file.seek(0)
     file.truncate()
     shutil.copyfileobj(reply, file)

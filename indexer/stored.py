@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from trialsift.indexer.documents import Terms
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.formats.record import Record
 from trialsift.indexer.patience import patiently
 from trialsift.indexer.versions import Version
@@ -33,6 +33,15 @@ class _Page(msgspec.Struct):
 class _Found(msgspec.Struct):
     version: Version | None = msgspec.field(name="_source", default=None)
     error: object = None
+
+
+def is_readable(engine: Engine, index: str) -> bool:
+    """A disk that filled up can leave a shard beyond repair."""
+    try:
+        next(_scan(engine, index, {"size": 1, "_source": False}), None)
+    except EngineError:
+        return False
+    return True
 
 
 def read_fingerprints(engine: Engine, index: str) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """A stand-in for ClinicalTrials.gov that follows its API's specification, and misbehaves when told to."""
 
+import gzip
 import json
 import re
 import threading
@@ -26,7 +27,6 @@ class RegistryDouble(ThreadingHTTPServer):
         self.page_size = page_size
         self.faults = []
         self.requests = []
-        self.stalled = threading.Event()
         self.go_on = threading.Event()
 
     def __enter__(self):
@@ -72,7 +72,6 @@ class Handler(BaseHTTPRequestHandler):
         registry.requests.append({**params, "agent": self.headers["User-Agent"]})
         fault = registry.faults.pop(0) if registry.faults else None
         if fault == "stall":
-            registry.stalled.set()
             registry.go_on.wait(120)
         if isinstance(fault, int):
             self.reply(fault, b"Not now.")
@@ -88,6 +87,9 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, status, body, fault=None):
         """Announces no length, so that only the content shows whether it is whole."""
         self.send_response(status)
+        if body.startswith(b"{") and "gzip" in self.headers["Accept-Encoding"]:
+            body = gzip.compress(body, 1)
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
 

@@ -50,15 +50,15 @@ def parse_xml(data: bytes) -> Trial:
         summary=study.block("brief_summary"),
         description=study.block("detailed_description"),
         interventions=[_intervention(intervention) for intervention in interventions],
-        arms=[_arm(_texts(group), interventions) for group in study["arm_group"]],
+        arms=_arms(study["arm_group"], interventions),
         primary_outcomes=_measures(study["primary_outcome"]),
         secondary_outcomes=_measures(study["secondary_outcome"]),
         inclusion=inclusion,
         exclusion=exclusion,
-        sex=values.code(eligibility.text("gender")),
+        sex=values.sex(eligibility.text("gender")),
         min_age_years=values.years(eligibility.text("minimum_age")),
         max_age_years=values.years(eligibility.text("maximum_age")),
-        status=values.code(study.text("overall_status")),
+        status=values.status(study.text("overall_status")),
         phases=values.phases(study.text("phase")),
         study_type=values.code(study.text("study_type")),
         primary_purpose=values.code(study.child("study_design_info").text("primary_purpose"))
@@ -127,17 +127,17 @@ def _intervention(intervention: _Children) -> Intervention:
     )
 
 
-def _arm(group: defaultdict[object, str], interventions: list[_Children]) -> StudyArm:
-    label = group["arm_group_label"]
-    given = [
-        intervention.line("intervention_name")
-        for intervention in interventions
-        for element in intervention["arm_group_label"]
-        if element.text == label
-    ]
-    return StudyArm(
-        one_line(label), values.code(group["arm_group_type"]), plain_text(group["description"]), given
-    )
+def _arms(groups: list[Element], interventions: list[_Children]) -> list[StudyArm]:
+    """Here each intervention names its arms, and not the other way round."""
+    given = defaultdict(list)
+    for intervention in interventions:
+        for label in intervention.lines("arm_group_label"):
+            given[label].append(intervention.line("intervention_name"))
+    arms = []
+    for group in map(_texts, groups):
+        label, kind = one_line(group["arm_group_label"]), values.code(group["arm_group_type"])
+        arms.append(StudyArm(label, kind, plain_text(group["description"]), given[label]))
+    return arms
 
 
 def _site(location: Element) -> Site:

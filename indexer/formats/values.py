@@ -1,13 +1,14 @@
 """Ids, codes, ages and dates, from every format's spelling to that of API v2."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
 from trialsift.indexer.formats.record import BadRecord
 from trialsift.indexer.formats.text import one_line
+from trialsift.model.trial import OPEN_STATUSES
 
 EXAMPLE_PREFIX = "EXAMPLE-"
 _ID = re.compile(rf"NCT[0-9]{{8}}|{EXAMPLE_PREFIX}[0-9]{{3,8}}")
@@ -20,6 +21,11 @@ _LEGACY_CODES = {
     "OBSERVATIONAL_PATIENT_REGISTRY": "OBSERVATIONAL",
     "UNKNOWN_STATUS": "UNKNOWN",
 }
+_STATUSES = (
+    *OPEN_STATUSES,
+    *("ACTIVE_NOT_RECRUITING", "COMPLETED", "SUSPENDED", "TERMINATED", "WITHDRAWN", "WITHHELD", "UNKNOWN"),
+    *("APPROVED_FOR_MARKETING", "NO_LONGER_AVAILABLE", "TEMPORARILY_NOT_AVAILABLE"),
+)
 _PHASE = re.compile(r"(EARLY.?)?PHASE ?([0-4])")
 
 _AGE = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*(year|month|week|day|hour|minute)s?")
@@ -51,6 +57,21 @@ def code(text: str) -> str:
     """`Active, not recruiting` is `ACTIVE_NOT_RECRUITING`."""
     spelt = "_".join(re.findall(r"[A-Z0-9]+", text.upper()))
     return _LEGACY_CODES.get(spelt, spelt)
+
+
+def status(text: str) -> str:
+    return _one_of(_STATUSES, text, "a recruitment status")
+
+
+def sex(text: str) -> str:
+    return _one_of(("ALL", "FEMALE", "MALE"), text, "All, Female or Male")
+
+
+def _one_of(codes: Container[str], text: str, meaning: str) -> str:
+    """Filters act on these, so a value that means nothing to them would hide a trial without a word."""
+    if (found := code(text)) not in codes and text.strip().lower() not in _MISSING:
+        raise BadRecord(f"{text[:30]!r} is not {meaning}")
+    return found if found in codes else ""
 
 
 def phases(text: str) -> list[str]:

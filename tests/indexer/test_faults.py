@@ -94,7 +94,7 @@ def test_a_silently_lost_document_stops_the_switch(load, live, intercepting):
 
 
 @pytest.mark.parametrize(
-    "part", ["_bulk", "_refresh", "_forcemerge", "companion/_doc/vocabulary", "/_aliases"]
+    "part", ["_bulk", "-20", "_refresh", "_forcemerge", "companion/_doc/vocabulary", "/_aliases"]
 )
 def test_a_lost_reply_does_no_harm(load, live, intercepting, part):
     def loses_reply(number, body, send):
@@ -125,6 +125,17 @@ def test_a_rebuild_resumes_after_an_outage_and_follows_its_sources(
     assert 0 < summary.unchanged == 59 - summary.sent
     assert (nct(1) in live(), live()[nct(2)]["last_update"]) == (False, "2020-01-01")
     assert trial_indexes() == {first.index, summary.index}
+
+
+def test_a_draft_that_cannot_be_read_is_started_again(
+    engine, alias, load, intercepting, trial_indexes, monkeypatch
+):
+    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.1)
+    with pytest.raises(UnavailableError):
+        load(studies(60), engine=intercepting("_bulk", down_from(5)))
+    [draft] = trial_indexes()
+    summary = load(studies(60), engine=intercepting(draft + "/", lambda *_: (503, b"{}")))
+    assert (summary.sent, trial_indexes()) == (60, {summary.index})
 
 
 def test_a_full_disk_is_named_and_the_next_run_resumes(engine, alias, load, live, intercepting):

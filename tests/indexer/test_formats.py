@@ -163,6 +163,8 @@ def test_a_spreadsheet_saved_again_reads_the_same(tmp_path, resave):
         (NEW_CSV, "utf-16", "save it as UTF-8"),
         (NEW_CSV.replace("NCT Number", "Id"), "utf-8", "'NCT Number' column"),
         (NEW_CSV.replace("2025-06-30", "6/7/2025"), "utf-8", "line 2: the date 6/7/2025 could be"),
+        (NEW_CSV.replace("COMPLETED", "Open"), "utf-8", "'Open' is not a recruitment status"),
+        (NEW_CSV.replace("Age", "Sex"), "utf-8", "'ADULT' is not All, Female or Male"),
         (NEW_CSV.replace('"', ""), "utf-8", "line 2: it has 17 cells for 9 columns"),
     ],
 )

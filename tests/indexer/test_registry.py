@@ -33,7 +33,7 @@ def test_a_download_outlasts_passing_faults(double, registry, as_zip):
         ([403], UnavailableError, "refused this client"),
         ([400], InputError, r"HTTP 400 \(Not now.\)"),
         ([502] * ATTEMPTS, UnavailableError, "HTTP 502"),
-        (["cut"] * ATTEMPTS, UnavailableError, "truncated|cut off"),
+        (["cut"] * ATTEMPTS, UnavailableError, "ended before|cut off"),
     ],
 )
 @pytest.mark.parametrize("as_zip", [False, True])
