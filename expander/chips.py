@@ -1,5 +1,7 @@
 """What was understood and added, as labelled groups of things that a user can remove."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
 from trialsift.expander.expansion import Addition, AdditionKind, Expansion
@@ -25,13 +27,15 @@ _ORDER = (
     "Without",
     "Not used",
 )
+# Groups that count for little or nothing in the search.
+MINOR_GROUPS = (_BY_ROLE["background"], _BY_ROLE["ignored"])
 ADDITION_GROUPS: dict[AdditionKind, str] = {
     "synonyms": "Synonyms",
     "related": "Related",
     "drugs": "Targeted drugs",
     "recommended": "Recommended MeSH terms",
 }
-_NAMES_SHOWN = 3
+_NAME_CHARACTERS = 44  # of a chip that lists synonyms
 
 
 class Chip(NamedTuple):
@@ -57,7 +61,9 @@ def understood_chips(query: Query) -> dict[str, list[Chip]]:
 def _concept_label(concept: QueryConcept) -> str:
     if concept.polarity == "positive":
         return concept.name
-    return f"{concept.name} {concept.polarity}" if concept.kind in MARKER_KINDS else f"No {concept.name}"
+    if concept.kind in MARKER_KINDS:
+        return f"{concept.name} {concept.polarity}"
+    return f"No {concept.name.lower() if concept.name[1:].islower() else concept.name}"
 
 
 def _patient_chips(patient: Patient) -> list[Chip]:
@@ -78,6 +84,14 @@ def _patient_chips(patient: Patient) -> list[Chip]:
     return chips
 
 
+def plain_words(expansion: Expansion) -> list[str]:
+    """What is searched for as text rather than as a concept. A note has too much of it to show."""
+    query = expansion.query
+    words = [] if query.is_note else query.other_words if expansion.arm.synonyms else query.words.split()
+    phrases, unwanted = (f"“{text}”" for text in query.phrases), (f"-{text}" for text in query.unwanted)
+    return [*query.nct_ids, *phrases, *unwanted, *words]
+
+
 def added_chips(expansion: Expansion) -> dict[str, list[Chip]]:
     groups = {
         name: list(map(_addition_chip, expansion.added(kind))) for kind, name in ADDITION_GROUPS.items()
@@ -88,6 +102,7 @@ def added_chips(expansion: Expansion) -> dict[str, list[Chip]]:
 def _addition_chip(addition: Addition) -> Chip:
     if not addition.names:
         return Chip(addition.id, addition.name, addition.source)
-    more = len(addition.names) - _NAMES_SHOWN
-    label = " · ".join(addition.names[:_NAMES_SHOWN]) + (f" +{more}" if more > 0 else "")
+    shown = max(1, bisect_right(list(accumulate(map(len, addition.names))), _NAME_CHARACTERS))
+    more = len(addition.names) - shown
+    label = " · ".join(addition.names[:shown]) + (f" +{more}" if more else "")
     return Chip(addition.id, label, f"{addition.name}: {'; '.join(addition.names)}")

@@ -8,11 +8,14 @@ from msgspec.structs import asdict
 
 from trialsift.expander.expansion import Expansion
 from trialsift.expander.explain import Explainer
-from trialsift.expander.places import LocatedSite, Place, sites_by_distance
+from trialsift.expander.places import Place
 from trialsift.expander.results import Hit, make_hit
+from trialsift.expander.sites import LocatedSite, sites_by_distance
+from trialsift.model import tags
 from trialsift.model.trial import Contact, Intervention, StudyArm, TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
+_LISTED = tags.CONDITION + tags.KEYWORD + tags.INTERVENTION
 _DEEPEST = 3
 _KEY_CRITERIA = 6
 _LIST_ITEM = re.compile(r"( *)(?:(-|\d{1,3}\.) )?(.*)")
@@ -76,7 +79,13 @@ def trial_details(
 
 def _mesh_terms(trial: TaggedTrial, vocabulary: Vocabulary) -> list[MeshTerm]:
     counts = dict(zip(trial.mesh, trial.mesh_counts, strict=True))
-    concepts = [vocabulary[subject] for subject in trial.subjects if subject in counts]
+    held = set(trial.tags.split())
+    # Running text is full of headings such as Patients and Safety, so those count only where they are listed.
+    concepts = [
+        concept
+        for concept in (vocabulary[subject] for subject in trial.subjects if subject in counts)
+        if concept.kind != "term" or not held.isdisjoint(tags.named(_LISTED, [concept.id]))
+    ]
     concepts.sort(key=lambda concept: (concept.kind == "term", -counts[concept.id]))
     return [MeshTerm(concept.id, concept.name) for concept in concepts]
 

@@ -1,6 +1,5 @@
-"""Places on the globe: an offline gazetteer, and a trial's sites by distance."""
+"""Places on the globe, from an offline gazetteer."""
 
-import math
 import mmap
 import re
 import unicodedata
@@ -15,12 +14,36 @@ from msgspec import Struct
 
 from trialsift.model.errors import InputError
 from trialsift.model.folding import name_key
-from trialsift.model.trial import OPEN_STATUSES, Site, Trial
 
-EARTH_RADIUS_KM = 6371.0088
 MAX_PLACE_CHARACTERS = 200
 # Cities this large are also found under their other names: Cologne, Bombay, New York.
 _RENOWNED_POPULATION = 200_000
+# Regions that people name instead of the country, by GeoNames' codes. The package has only the US states.
+_PROVINCES = {
+    "CA": {
+        "01": "Alberta/AB",
+        "02": "British Columbia/BC",
+        "03": "Manitoba/MB",
+        "04": "New Brunswick/NB",
+        "05": "Newfoundland/NL",
+        "07": "Nova Scotia/NS",
+        "08": "Ontario/ON",
+        "09": "Prince Edward Island/PE",
+        "10": "Quebec/QC",
+        "11": "Saskatchewan/SK",
+    },
+    "AU": {
+        "01": "Australian Capital Territory/ACT",
+        "02": "New South Wales/NSW",
+        "03": "Northern Territory/NT",
+        "04": "Queensland/QLD",
+        "05": "South Australia/SA",
+        "06": "Tasmania/TAS",
+        "07": "Victoria/VIC",
+        "08": "Western Australia/WA",
+    },
+    "GB": {"ENG": "England", "NIR": "Northern Ireland", "SCT": "Scotland", "WLS": "Wales"},
+}
 _COORDINATES = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*")
 
 
@@ -28,11 +51,6 @@ class Place(Struct, frozen=True):
     name: str
     lat: float
     lon: float
-
-
-class LocatedSite(Site, kw_only=True):
-    # None without a place to measure from, or without coordinates.
-    distance_km: float | None
 
 
 class _City(Struct, gc=False):
@@ -97,8 +115,10 @@ class Gazetteer:
         key = _key(prefix)
         keys = self._keys[bisect_left(self._keys, key) : bisect_left(self._keys, key + "~")] if key else []
         cities = (city for name in keys for city in self._cities[name])
-        places = map(self._place, nlargest(size * 2, cities, key=attrgetter("population")))
-        return list(dict.fromkeys(places))[:size]
+        places: dict[str, Place] = {}
+        for place in map(self._place, nlargest(size, cities, key=attrgetter("population"))):
+            places.setdefault(place.name, place)
+        return list(places.values())
 
     def _place(self, city: _City) -> Place:
         region = self._state(city) or self._countries[city.countrycode]
@@ -112,7 +132,8 @@ class Gazetteer:
         countries = [city.countrycode, country.name, country.name.removeprefix("The "), country.iso3]
         if city.countrycode == "GB":
             countries.append("UK")
-        states = [city.admin1code, state.name] if state else []
+        province = _PROVINCES.get(city.countrycode, {}).get(city.admin1code, "")
+        states = [city.admin1code, state.name] if state else province.split("/")
         return {_key(f"{inner} {outer}") for inner in [*states, ""] for outer in [*countries, ""]}
 
 
@@ -135,39 +156,8 @@ def find_place(text: str) -> Place:
         lat, lon = map(float, coordinates.groups())
         if abs(lat) > 90 or abs(lon) > 180:
             raise InputError(f"{text!r} is not on the globe; give latitude, then longitude, in degrees.")
-        return Place(f"{lat:g}, {lon:g}", lat, lon)
+        return Place(f"{round(lat, 4):g}, {round(lon, 4):g}", lat, lon)
     place = gazetteer().find(text)
     if place is None:
-        raise InputError(f"No town called {text!r} is known; try a larger one nearby, or give lat,lon.")
+        raise InputError(f"No town called {text!r} is known; try “town, country”, a larger town, or lat,lon.")
     return place
-
-
-def distance_km(place: Place | None, site: Site) -> float | None:
-    """Along the great circle, by the haversine formula."""
-    if place is None or site.lat is None or site.lon is None:
-        return None
-    here, there = math.radians(place.lat), math.radians(site.lat)
-    across = math.cos(here) * math.cos(there) * math.sin(math.radians(site.lon - place.lon) / 2) ** 2
-    haversine = math.sin((there - here) / 2) ** 2 + across
-    return round(2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine))), 1)
-
-
-def open_sites(trial: Trial) -> list[Site]:
-    return [site for site in trial.sites if site.status in (*OPEN_STATUSES, "UNKNOWN", "")]
-
-
-def nearest_site(sites: list[Site], place: Place) -> LocatedSite | None:
-    placed = [site for site in sites if site.lat is not None]
-    return _locate(min(placed, key=lambda site: distance_km(place, site) or 0), place) if placed else None
-
-
-def sites_by_distance(trial: Trial, place: Place | None) -> list[LocatedSite]:
-    """The nearest first, then those at no known distance, by country and city."""
-    sites = (_locate(site, place) for site in trial.sites)
-    return sorted(
-        sites, key=lambda s: (s.distance_km is None, s.distance_km or 0, s.country, s.state, s.city)
-    )
-
-
-def _locate(site: Site, place: Place | None) -> LocatedSite:
-    return LocatedSite(**msgspec.structs.asdict(site), distance_km=distance_km(place, site))

@@ -8,7 +8,8 @@ from trialsift.expander.expansion import Expansion
 from trialsift.expander.explain import Explainer
 from trialsift.expander.explanation import Conflict, HumanPM, Match, Passage
 from trialsift.expander.facets import Facets, Hidden
-from trialsift.expander.places import LocatedSite, Place, nearest_site, open_sites
+from trialsift.expander.places import Place
+from trialsift.expander.sites import LocatedSite, nearest_site, open_sites
 from trialsift.model.trial import TaggedTrial
 
 _REGISTRY_ID = re.compile(r"NCT\d{8}")

@@ -24,6 +24,8 @@ from trialsift.model.query import Edits
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
+# Far above any search, and short enough that a stalled engine gives an error rather than a hang.
+TIMEOUT_SECONDS = 15.0
 _NO_EDITS = Edits()
 
 
@@ -109,7 +111,12 @@ class Searcher:
         params = {"allow_partial_search_results": "false"}
         try:
             return self.engine.request(
-                "POST", f"/{generation.index}/_search", body, params=params, type=_Reply
+                "POST",
+                f"/{generation.index}/_search",
+                body,
+                params=params,
+                timeout=TIMEOUT_SECONDS,
+                type=_Reply,
             )
         except EngineError as error:
             # Only the engine's analyzer knows how many terms a text has.

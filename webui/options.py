@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from trialsift.expander.facets import Facets, Hidden
 from trialsift.expander.filters import PHASES, STATUSES, STUDY_TYPES, parse_codes, parse_status
+from trialsift.expander.wording import label
 from trialsift.webui.parameters import Parameters
-from trialsift.webui.wording import label
 
 
 class Option(NamedTuple):

@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
-from trialsift.expander.chips import added_chips, understood_chips
+from trialsift.expander.chips import MINOR_GROUPS, added_chips, plain_words, understood_chips
 from trialsift.expander.details import key_criteria
 from trialsift.expander.places import Place, find_place
 from trialsift.expander.request import MAX_DEPTH, MAX_SIZE
@@ -23,8 +23,13 @@ _METHODS = ("GET", "POST")
 
 
 @blueprint.context_processor
-def limits() -> dict[str, int]:
-    return {"MAX_SIZE": MAX_SIZE, "MAX_DEPTH": MAX_DEPTH, "MAX_SHORTLIST": MAX_SHORTLIST}
+def constants() -> dict[str, object]:
+    return {
+        "MAX_SIZE": MAX_SIZE,
+        "MAX_DEPTH": MAX_DEPTH,
+        "MAX_SHORTLIST": MAX_SHORTLIST,
+        "MINOR_GROUPS": MINOR_GROUPS,
+    }
 
 
 @blueprint.app_template_global()
@@ -67,6 +72,7 @@ def _search_page(asked: Parameters) -> ResponseReturnValue:
         place_problem=place_problem,
         results=results,
         understood=understood_chips(results.expansion.query),
+        words=plain_words(results.expansion),
         added=added_chips(results.expansion),
         groups=filter_groups(asked, results.facets) if results.facets else [],
         ways_out=ways_out(asked, results.hidden) if results.hidden else [],

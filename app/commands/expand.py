@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from trialsift.commands.querying import arm_option, json_option, open_searcher, query_argument, show
-from trialsift.expander.chips import ADDITION_GROUPS, understood_chips
+from trialsift.expander.chips import ADDITION_GROUPS, plain_words, understood_chips
 from trialsift.expander.expansion import Arm, Expansion
 from trialsift.expander.reports import report_expansion
 
@@ -35,7 +35,7 @@ def _show_understood(expansion: Expansion) -> None:
         for chip in chips:
             readings = "".join(f"; or {reading.name}" for reading in chip.alternatives)
             show(f"  {chip.label}" + (f"  ({chip.detail}{readings})" if chip.detail else ""))
-    if words := " ".join(query.other_words) if expansion.arm.synonyms else query.words:
+    if words := " ".join(plain_words(expansion)):
         show("Words", bold=True)
         show(f"  {words}")
     for suggestion in query.suggestions:

@@ -1,6 +1,7 @@
 import pytest
 
-from trialsift.expander.places import Place, distance_km, find_place, gazetteer, sites_by_distance
+from trialsift.expander.places import Place, find_place, gazetteer
+from trialsift.expander.sites import distance_km, sites_by_distance
 from trialsift.model.errors import InputError
 from trialsift.model.trial import Site, Trial
 
@@ -15,6 +16,11 @@ from trialsift.model.trial import Site, Trial
         ("Portland, Maine", "Portland, Maine"),
         ("London, UK", "London, United Kingdom"),
         ("London, Canada", "London, Canada"),
+        ("London, Ontario", "London, Canada"),
+        ("Vancouver BC", "Vancouver, Canada"),
+        ("Vancouver WA", "Vancouver, Washington"),
+        ("Newcastle, NSW", "Newcastle, Australia"),
+        ("Perth, Scotland", "Perth, United Kingdom"),
         ("Paris, Texas", "Paris, Texas"),
         ("New York", "New York City, New York"),
         ("New York, NY", "New York City, New York"),

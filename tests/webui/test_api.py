@@ -82,6 +82,12 @@ def test_a_trial_is_judged_and_marked_for_the_query(client):
     assert not get(client, "trials/EXAMPLE-002", q="melanoma BRAF V600E")["human_pm"]["flag"]
 
 
+def test_mesh_terms_are_what_the_trial_is_about(client):
+    names = [term["name"] for term in get(client, "trials/EXAMPLE-002")["mesh_terms"]]
+    assert "Bevacizumab" in names
+    assert not {"Hemoptysis", "Therapeutics"} & set(names)
+
+
 def test_criteria_keep_their_nesting(client):
     lines = get(client, "trials/EXAMPLE-901")["inclusion"]
     assert [line["depth"] for line in lines] == [0] * 6 + [1] * 3

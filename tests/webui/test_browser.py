@@ -14,7 +14,7 @@ Family history: mother had breast cancer."""
 
 @pytest.fixture
 def page(page, live_server):
-    """On the empty page. Fails the test on a script error, a breach of the policy or a call to another host."""
+    """On the empty page. A script error, a breach of the policy or a call elsewhere fails the test."""
     faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on(
