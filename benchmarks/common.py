@@ -1,6 +1,7 @@
 """What the benchmarks share: the data folder, the index under test and Markdown tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from trialsift.commands.querying import open_searcher
@@ -11,6 +12,6 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(map(str, row)), "|")
-    print(flush=True)
+    for row in chain([header, ["---"] * len(header)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print()

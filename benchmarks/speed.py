@@ -187,7 +187,7 @@ def main(queries: int, seed: int, only: tuple[str, ...]) -> None:
         ]
         print_table(
             ["work", "median / 95th percentile, ms", "TREC recipe in the engine", "ratio", "target"],
-            [row for part in parts for row in part()],
+            (row for part in parts for row in part()),
         )
         if "throughput" in only or not only:
             print_table(

@@ -61,7 +61,7 @@ def command(
     if html and (html in (topics, qrels, variants) or not html.parent.is_dir()):
         raise InputError(f"The report cannot go to {html}; name a new file in a folder that exists.")
     defined = read_variants(variants)
-    default = [DEFAULT_ARM.name, *defined] if defined else ["raw", DEFAULT_ARM.name]
+    default = [DEFAULT_ARM.name, *defined] if variants else ["raw", DEFAULT_ARM.name]
     chosen = choose(arms.split(",") if arms else default, defined)
     queries, judgments = read_topics(topics), read_qrels(qrels) if qrels else None
     filters = Filters(status=parse_status([status]))

@@ -9,7 +9,7 @@ from trialsift.expander.lab import grades
 from trialsift.expander.lab.grades import Grade, Grader
 from trialsift.expander.lab.topics import format_qrels, format_topics
 from trialsift.expander.lab.variants import checked_name
-from trialsift.expander.lab.verdicts import counted
+from trialsift.expander.wording import count
 from trialsift.lab.options import open_store
 from trialsift.lab.tables import print_table
 from trialsift.model.errors import InputError, NotFoundError
@@ -87,6 +87,6 @@ def export(folder: Path, force: bool) -> None:
     topics_file.write_text(format_topics(topics), encoding="utf-8")
     qrels_file.write_text(format_qrels(qrels), encoding="utf-8")
     click.echo(
-        f"Wrote {counted(len(topics), 'query', 'queries')}. "
+        f"Wrote {count(len(topics), 'query', 'queries')}. "
         f"Next: trialsift compare {topics_file} --qrels {qrels_file}"
     )

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from trialsift.expander.lab.experiments import Click, Experiment, Impression
 from trialsift.expander.lab.statistics import ALPHA, Estimate, Interval
-from trialsift.expander.lab.verdicts import Verdict, clear_verdict, counted, unclear_verdict
+from trialsift.expander.lab.verdicts import Verdict, clear_verdict, unclear_verdict
+from trialsift.expander.wording import count
 
 FORMAT = 1
 ENOUGH_VISITORS = 50
@@ -118,7 +119,7 @@ def _verdict(arms: list[ArmClicks], difference: Estimate, excess: Estimate, clic
         )
     interval = difference.interval()
     evidence = (
-        f"clicks per search change by {interval.describe()}, with {counted(clickers, 'visitor')} clicking"
+        f"clicks per search change by {interval.describe()}, with {count(clickers, 'visitor')} clicking"
     )
     if difference.p_value() < ALPHA:
         return clear_verdict(arm.name, baseline.name, interval, evidence)

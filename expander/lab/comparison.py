@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from trialsift.expander.lab.listings import Pairing
-from trialsift.expander.lab.verdicts import Difference, Verdict, counted
+from trialsift.expander.lab.verdicts import Difference, Verdict
+from trialsift.expander.wording import count
 
 FORMAT = 1
 
@@ -85,4 +86,4 @@ class Comparison(Struct):
 
 
 def _some(topics: list[str]) -> str:
-    return f"{counted(len(topics), 'topic')} ({', '.join(topics[:10])}{', ...' if topics[10:] else ''})"
+    return f"{count(len(topics), 'topic')} ({', '.join(topics[:10])}{', ...' if topics[10:] else ''})"

@@ -8,14 +8,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trialsift.expander.expansion import Expansion
+from trialsift.expander.lab.attribution import added_by
 from trialsift.expander.lab.runs import ranking
 from trialsift.expander.request import SearchRequest
-from trialsift.expander.results import Hit
 from trialsift.expander.search import Searcher
-from trialsift.model.folding import fold
-from trialsift.model.reading.reader import tagger_of
-from trialsift.model.vocabulary import Vocabulary
 
 SHOWN = 10
 
@@ -61,29 +57,6 @@ def list_results(searcher: Searcher, request: SearchRequest) -> Listing:
     return Listing(
         results.total, rows, ranking(searcher, request.q, request.arm, request.filters), milliseconds
     )
-
-
-def added_by(hit: Hit, expansion: Expansion, vocabulary: Vocabulary) -> list[str]:
-    sources = {addition.id: addition.source for addition in expansion.additions}
-    typed = _words(expansion.query.text)
-    reasons = []
-    for match in hit.matches if expansion.arm.synonyms else ():
-        if match.added:
-            reasons.append(f"{match.name} ({sources[match.id]})")
-            continue
-        # The passage's marks will not do, as they include every other concept that it names.
-        sentence = match.passage.text
-        mentions = tagger_of(vocabulary).tag(sentence)
-        names = [
-            sentence[found.start : found.end] for found in mentions if vocabulary.is_a(found.id, match.id)
-        ]
-        if names and not any(_words(name) <= typed for name in names):
-            reasons.append(f"“{names[0]}” (for {match.name})")
-    return reasons
-
-
-def _words(text: str) -> set[str]:
-    return set(fold(text).split())
 
 
 def pair(baseline: Listing, arm: Listing, size: int, grades: Mapping[str, int]) -> Pairing:

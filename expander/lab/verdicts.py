@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from trialsift.expander.lab.statistics import ALPHA, TIE, Estimate, Interval, holm, randomisation_test
+from trialsift.expander.wording import count
 
 # With fewer queries only a glaring difference shows, so finding none says nothing.
 ENOUGH_QUERIES = 20
@@ -48,7 +49,7 @@ def differences(baseline: Sequence[float], arms: Sequence[Sequence[float]]) -> l
 
 def judge(arm: str, baseline: str, metric: str, difference: Difference) -> Verdict:
     queries = difference.wins + difference.ties + difference.losses
-    evidence = f"{metric} changes by {difference.mean.describe()} over {counted(queries, 'query', 'queries')}"
+    evidence = f"{metric} changes by {difference.mean.describe()} over {count(queries, 'query', 'queries')}"
     if difference.significant:
         return clear_verdict(arm, baseline, difference.mean, evidence)
     if queries < ENOUGH_QUERIES:
@@ -65,7 +66,3 @@ def clear_verdict(arm: str, baseline: str, difference: Interval, evidence: str) 
 
 def unclear_verdict(arm: str, baseline: str, evidence: str) -> Verdict:
     return Verdict("no difference", f"There is no clear difference between {arm} and {baseline}: {evidence}.")
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

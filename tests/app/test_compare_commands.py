@@ -102,7 +102,7 @@ def test_without_judgments_the_most_changed_query_leads(compared, written):
     assert (same["lists"]["overlap"], same["lists"]["rank_change"]) == (1, 0)
     row = next(row for row in changed["lists"]["arm"]["rows"] if row["nct_id"] == "EXAMPLE-003")
     assert (row["change"], row["other_rank"]) == ("new", None)
-    assert row["added_by"][0].lower() == "“azd9291” (for osimertinib)"
+    assert row["added_by"][0] == "“AZD9291” (for Tagrisso)"
 
 
 def test_variants_are_set_against_expanded(compared):

@@ -67,7 +67,8 @@ def test_grades_given_by_keyboard_are_kept_and_feed_compare(page, ask, key, cli,
     page.keyboard.type("20k1j0")
     expect(page.get_by_role("status")).to_contain_text("3 of")
 
-    ask(QUERY, "Grade blind")
+    with page.expect_navigation():
+        page.get_by_label("Query or note").press("Enter")
     expect(page.locator("[aria-pressed=true]")).to_have_text(["Relevant", "Partly relevant", "Not relevant"])
     trials = [trial.get_attribute("data-trial") for trial in page.locator(".pooled").all()]
     assert page.locator(".current").get_attribute("data-trial") == trials[2]
