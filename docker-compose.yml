@@ -1,8 +1,6 @@
 # Copy deploy/example.env to .env and fill it in; see docs/deploying.md.
 name: trialsift
 
-x-engine-image: &engine-image elasticsearch:9.1.4
-
 x-trialsift: &trialsift
   build: .
   read_only: true
@@ -10,19 +8,23 @@ x-trialsift: &trialsift
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
-    users: { condition: service_completed_successfully }
+    elasticsearch: { condition: service_healthy }
 
 services:
   elasticsearch:
-    image: *engine-image
+    image: elasticsearch:9.1.4
+    # First makes a user for the web app and one for the load job, each with only the rights it needs.
+    command: [bash, -c, "bash /deploy/create-users.sh && exec /usr/local/bin/docker-entrypoint.sh eswrapper"]
     environment:
       discovery.type: single-node
       xpack.security.enabled: "true"
       # Its traffic stays on this file's own network.
       xpack.security.http.ssl.enabled: "false"
       ELASTIC_PASSWORD: ${ELASTIC_PASSWORD:?set it in .env}
+      TRIALSIFT_WEB_PASSWORD: ${TRIALSIFT_WEB_PASSWORD:?set it in .env}
+      TRIALSIFT_LOAD_PASSWORD: ${TRIALSIFT_LOAD_PASSWORD:?set it in .env}
       ES_JAVA_OPTS: -Xms${ELASTIC_HEAP:-2g} -Xmx${ELASTIC_HEAP:-2g}
-    volumes: ["engine:/usr/share/elasticsearch/data"]
+    volumes: ["engine:/usr/share/elasticsearch/data", "./deploy:/deploy:ro"]
     ports: ["127.0.0.1:9200:9200"]
     healthcheck:
       test:
@@ -32,19 +34,6 @@ services:
       timeout: 10s
       start_period: 3m
     restart: unless-stopped
-
-  # Makes a user for the web app and one for the load job, each with only the rights it needs.
-  users:
-    image: *engine-image
-    entrypoint: [bash, /create-users.sh]
-    environment:
-      TRIALSIFT_URL: http://elasticsearch:9200
-      ELASTIC_PASSWORD: ${ELASTIC_PASSWORD:?set it in .env}
-      TRIALSIFT_WEB_PASSWORD: ${TRIALSIFT_WEB_PASSWORD:?set it in .env}
-      TRIALSIFT_LOAD_PASSWORD: ${TRIALSIFT_LOAD_PASSWORD:?set it in .env}
-    volumes: ["./deploy/create-users.sh:/create-users.sh:ro"]
-    depends_on:
-      elasticsearch: { condition: service_healthy }
 
   web:
     <<: *trialsift

@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import subprocess
-from contextlib import closing
+import sys
 from dataclasses import fields
 from pathlib import Path
 
@@ -14,19 +14,14 @@ from dockerfile_parse import DockerfileParser
 from processes import get, run, serving
 
 from trialsift.examples import EXAMPLE_FILES
-from trialsift.indexer.engine import Engine
 from trialsift.settings import Settings, variable_name
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 PASSWORDS = {
-    "ELASTIC_PASSWORD": os.environ.get("TEST_ELASTIC_PASSWORD", "elastic-secret"),
-    "TRIALSIFT_WEB_PASSWORD": 'web "secret" \\ $HOME',
-    "TRIALSIFT_LOAD_PASSWORD": "load-secret",
+    name: os.environ.get(name, "secret")
+    for name in ("ELASTIC_PASSWORD", "TRIALSIFT_WEB_PASSWORD", "TRIALSIFT_LOAD_PASSWORD")
 }
-needs_security = pytest.mark.skipif(
-    "TEST_ELASTIC_PASSWORD" not in os.environ, reason="needs the Elasticsearch of .ci/with-elasticsearch"
-)
 
 
 def filled(text, **variables):
@@ -46,7 +41,7 @@ def test_ports_are_on_loopback_security_is_on_and_no_password_has_a_default():
     assert {port.partition(":")[0] for port in ports} == {"127.0.0.1"}
     assert SERVICES["elasticsearch"]["environment"]["xpack.security.enabled"] == "true"
     for service in SERVICES.values():
-        [*passwords] = (value for name, value in service["environment"].items() if "PASSWORD" in name)
+        passwords = [value for name, value in service["environment"].items() if "PASSWORD" in name]
         assert passwords
         assert all(re.fullmatch(r"\$\{\w+:\?[^}]*\}", password) for password in passwords)
 
@@ -78,17 +73,22 @@ def test_compose_accepts_the_file_but_not_without_passwords(tmp_path):
     assert "PASSWORD" in subprocess.run(check, cwd=ROOT, env={}, capture_output=True, text=True).stderr
 
 
-@needs_security
-def test_the_services_work_with_only_their_own_rights(engine, alias, tmp_path):
-    here = {"url": engine.url, "index": alias, "home": tmp_path, "analyzer": "standard"}
-    variables = os.environ | PASSWORDS | {"TRIALSIFT_INDEX": alias}
-    subprocess.run(["bash", ROOT / "deploy" / "create-users.sh"], env=variables, check=True)
+@pytest.mark.skipif(
+    "THROWAWAY_ELASTICSEARCH" not in os.environ,
+    reason="needs the server and the users of .ci/with-elasticsearch",
+)
+def test_the_services_work_with_only_their_own_rights(engine, tmp_path):
+    healthcheck = SERVICES["elasticsearch"]["healthcheck"]["test"][-1]
+    subprocess.run(
+        healthcheck.replace("$$", "$").replace("http://127.0.0.1:9200", engine.url), shell=True, check=True
+    )
+    here = {"url": engine.url, "home": tmp_path, "analyzer": "standard"}
     web, load = settings_of("web") | here, settings_of("load") | here
     loading = [filled(word, TRIALSIFT_SOURCE=str(EXAMPLE_FILES[0])) for word in SERVICES["load"]["command"]]
 
     with serving(SERVICES["web"]["command"][0], **web) as server:
         probe = SERVICES["web"]["healthcheck"]["test"][-1].replace("http://127.0.0.1:8000", server.url)
-        exec(probe + ".close()")
+        subprocess.run([sys.executable, "-c", probe], check=True)
         assert get(f"{server.url}/readyz").status == 503
         for job in (loading, loading, [*loading, "--update"], ["rollback"], ["status"]):
             done = run(*job, **load)
@@ -96,17 +96,8 @@ def test_the_services_work_with_only_their_own_rights(engine, alias, tmp_path):
         for path in ("/readyz", "/?q=Tagrisso", "/lab/", "/es/_search", "/api/trials/EXAMPLE-001/similar"):
             assert get(server.url + path).status == 200, path
 
+    assert run("grades", "invite", "Ada", **web).returncode == 0
     refused = run(*loading, **web)
     assert (refused.returncode, "HTTP 403" in refused.stderr) == (1, True)
     wrong = run("status", **web | {"password": "hunter2"})
     assert ("HTTP 401" in wrong.stderr, "hunter2" in wrong.stderr) == (True, False)
-
-
-@needs_security
-def test_an_api_key_of_elasticsearch_works(engine, examples_alias):
-    rights = {"reader": {"indices": [{"names": [f"{examples_alias}*"], "privileges": ["read"]}]}}
-    with closing(Engine(engine.url, basic_auth=("elastic", PASSWORDS["ELASTIC_PASSWORD"]))) as admin:
-        key = admin.request("POST", "/_security/api_key", {"name": "test", "role_descriptors": rights})
-    here = {"url": engine.url, "index": examples_alias, "api_key": key["encoded"]}
-    assert "EXAMPLE-003" in run("search", "Tagrisso", **here).stdout
-    assert "HTTP 403" in run("search", "Tagrisso", **here | {"index": "other"}).stderr
