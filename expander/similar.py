@@ -1,19 +1,26 @@
-"""Trials like a given one: those about the same diseases, markers and drugs, and worded alike."""
+"""Trials like a given one, each with the terms that the two share."""
 
 from msgspec import Struct, field
 
-from trialsift.expander.filters import Clause, Filters, filter_clauses, lower_unknowns
+from trialsift.expander.filters import Filters, filter_clauses, lower_unknowns
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
 from trialsift.expander.search import Searcher
-from trialsift.model.concepts import Kind
+from trialsift.expander.similar_query import recommended_terms, similar_query, weighted_terms
+from trialsift.model import tags
+from trialsift.model.concepts import Kind, split_term
 from trialsift.model.trial import TaggedTrial
+from trialsift.model.vocabulary import Vocabulary
+
+_READ_FIELDS = ("nct_id", "title", "official_title", "status", "phases", "last_update", "tags", "subjects")
+_MOST_SHARED = 10
 
 
 class SharedTerm(Struct):
     id: str
     name: str
     kind: Kind
-    recommended: bool = False
+    # The first trial does not name it; the recommender added it.
+    recommended: bool
 
 
 class SimilarHit(Struct):
@@ -40,32 +47,52 @@ class _Reply(Struct):
 
 
 def similar_trials(
-    searcher: Searcher, nct_id: str, filters: Filters, size: int = DEFAULT_SIZE
+    searcher: Searcher, nct_id: str, filters: Filters, size: int = DEFAULT_SIZE, *, recommend: bool = True
 ) -> list[SimilarHit]:
-    order = SearchRequest("", size=size).order()
+    order = SearchRequest("", size=size).order()  # which also checks the size
     searcher = searcher.pinned()
     trial, generation = searcher.trial(nct_id), searcher.generation()
-    concepts = [generation.vocabulary[subject] for subject in trial.subjects]
-    concepts = [concept for concept in concepts if concept.kind != "term"][:50]
-    alike: Clause = {
-        "bool": {"should": [{"match_none": {}}, *({"term": {"subjects": c.id}} for c in concepts)]}
-    }
+    terms = weighted_terms(trial, generation.vocabulary)
+    recommended = recommended_terms(trial, terms, generation) if recommend else {}
     query = {
-        "must": lower_unknowns(alike, filters),
+        "must": lower_unknowns(similar_query(trial, terms, recommended), filters),
         "filter": list(filter_clauses(filters).values()),
         "must_not": {"term": {"nct_id": trial.nct_id}},
     }
-    body = {"query": {"bool": query}, "size": size, "sort": order}
-    reply = searcher.engine.request("POST", f"/{generation.index}/_search", body, type=_Reply)
+    body = {
+        "query": {"bool": query},
+        "size": size,
+        "sort": order,
+        "_source": _READ_FIELDS,
+        "track_total_hits": False,
+    }
+    params = {"allow_partial_search_results": "false"}
+    reply = searcher.engine.request("POST", f"/{generation.index}/_search", body, params=params, type=_Reply)
     return [
         SimilarHit(
-            hit.trial.nct_id,
-            hit.trial.title or hit.trial.official_title,
-            hit.score,
-            hit.trial.status or "UNKNOWN",
-            hit.trial.phases,
-            hit.trial.last_update,
-            [SharedTerm(c.id, c.name, c.kind) for c in concepts if c.id in hit.trial.subjects],
+            nct_id=hit.trial.nct_id,
+            title=hit.trial.title or hit.trial.official_title,
+            score=hit.score,
+            status=hit.trial.status or "UNKNOWN",
+            phases=hit.trial.phases,
+            last_update=hit.trial.last_update,
+            shared=_shared(hit.trial, terms, recommended, generation.vocabulary),
         )
         for hit in reply.hits.hits
     ]
+
+
+def _shared(
+    other: TaggedTrial, terms: dict[str, float], recommended: dict[str, float], vocabulary: Vocabulary
+) -> list[SharedTerm]:
+    """Diseases, markers and drugs come before MeSH's other terms."""
+    its_tags = set(other.tags.split())
+    found = [term for term in terms if not its_tags.isdisjoint(tags.named(tags.ANYWHERE, [term]))]
+    found += (term for term in recommended if term in other.subjects)
+    shared = []
+    for term in found:
+        concept_id, polarity = split_term(term)
+        concept = vocabulary[concept_id]
+        name = concept.name if polarity == "positive" else f"{concept.name}-{polarity}"
+        shared.append(SharedTerm(term, name, concept.kind, term in recommended))
+    return sorted(shared, key=lambda term: term.kind == "term")[:_MOST_SHARED]

@@ -56,7 +56,7 @@ def _examples(training: Sparse, random: np.random.Generator) -> Iterator[tuple[D
 def _descend(
     features: Dense, outcomes: Positions, random: np.random.Generator
 ) -> tuple[list[Dense], list[Dense]]:
-    """The mean of the weights over the last steps, which is steadier than where the descent happens to end."""
+    """The mean of the weights over the last rounds, which is steadier than where the descent ends."""
     batch_size = min(_BATCH_SIZE, len(features))
     classifier = MLPClassifier(
         _LAYERS, alpha=0.01, batch_size=batch_size, learning_rate_init=0.003, random_state=0

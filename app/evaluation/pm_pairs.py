@@ -1,4 +1,4 @@
-"""The judged (topic, trial) pairs as Dutkiewicz and Jedrzejek read them: ten fields, and the topic's genes."""
+"""The judged (topic, trial) pairs as the Human PM paper reads them: ten fields, and the topic's genes."""
 
 from collections.abc import Iterable
 from itertools import chain

@@ -21,7 +21,7 @@ from trialsift.evaluation.pm_pairs import Pair
 # The beginnings of words that show each of the first three aspects; the fourth is the topic's genes.
 ASPECTS = {
     "human": "human patient participant subject volunteer adult child women men",
-    "cancer": "cancer tumor tumour neoplas malignan carcinoma adenocarcinoma sarcoma melanoma glioma leukemia lymphoma",
+    "cancer": "cancer tumor tumour neoplas malignan carcinoma adenocarcinoma sarcoma melanoma leukemia",
     "care": "treat therap chemotherap prevent prophyla prognos surviv",
 }
 

@@ -15,7 +15,7 @@ class Scores(NamedTuple):
     # The squared error over all cells, and over the number of non-zero cells.
     mse: float
     mser: float
-    # Of the record's 3 highest terms, and of 3 terms drawn at random, the share among the 3 predicted highest.
+    # Of the record's 3 highest terms, and of 3 terms drawn at random, the share among the best 3 predicted.
     aptk: float
     aprk: float
     # Of the 3 best recommendations, the share that the record has.

@@ -3,6 +3,7 @@
 A good guesser of a record's terms also guesses "Safety" and "Pregnancy", rightly and uselessly.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse import csr_array
 
 from trialsift.model.concepts import Concept, is_mesh_descriptor, split_term
 from trialsift.model.evidence import BASKETS
-from trialsift.model.recommenders.matrices import Positions, Sparse, presence, records_with, rows_of
+from trialsift.model.recommenders.matrices import Sparse, presence, records_with, rows_of
 from trialsift.model.vocabulary import Vocabulary
 
 # A concept must be a subject of this many trials, and a term must be one of this many among them.
@@ -41,11 +42,10 @@ def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -
     )
     askable = np.array([concept.kind != "term" and concept.id not in BASKETS for concept in concepts])
     columns = np.flatnonzero((askable | telling) & (taken_in >= _MIN_ABOUT))
-    together = about.T.tocsr() @ subjects
-    targeted = _marker_bound(together, named, ids, vocabulary)
+    targeted = _marker_bound(about, ids, vocabulary)
 
     found = {}
-    for column, (terms, counts) in zip(columns, rows_of(together[columns]), strict=True):
+    for column, (terms, counts) in zip(columns, rows_of(about[:, columns].T.tocsr() @ subjects), strict=True):
         sure = counts - np.sqrt(counts)  # one standard error less, so that a few trials prove little
         share = sure / taken_in[column]
         elsewhere = (named[terms] - counts + 1) / (subjects.shape[0] - taken_in[column] + 1)
@@ -79,18 +79,22 @@ def _suits(term: Concept, concept: Concept, targeted: set[str], vocabulary: Voca
     return term.id not in targeted or concept.id in targeted
 
 
-def _marker_bound(together: Sparse, named: Positions, ids: Sequence[str], vocabulary: Vocabulary) -> set[str]:
-    """The targeted drugs whose trials often select by the marker, as trastuzumab's do, and their classes."""
-    columns = {concept_id: column for column, concept_id in enumerate(ids)}
+def _marker_bound(about: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+    """The targeted drugs whose trials often select by a marker, as trastuzumab's do, and their classes."""
+    trials_about = {one: trials for one, (trials, _) in zip(ids, rows_of(about.T.tocsr()), strict=True)}
+    markers: dict[str, set[str]] = defaultdict(set)
     bound = set()
     for term, drugs in vocabulary.table.treatments.items():
-        marker, _ = split_term(term)
-        markers = [columns[one] for one in (marker, *vocabulary.ancestors(marker)) if one in columns]
-        selecting = together[markers].toarray().max(axis=0, initial=0)
-        for drug in drugs:
-            if drug in columns and selecting[columns[drug]] >= _MIN_MARKER_SHARE * named[columns[drug]]:
-                bound |= {drug, *vocabulary.ancestors(drug)}
-    return bound
+        marker, polarity = split_term(term)
+        for drug in filter(trials_about.__contains__, drugs):
+            markers[drug] |= {marker, *vocabulary.ancestors(marker)}
+            if polarity != "positive":  # a trial's subjects leave out the markers that must be absent
+                bound.add(drug)
+    for drug, its_markers in markers.items():
+        selecting = np.concatenate([trials_about.get(marker, []) for marker in its_markers])
+        if np.isin(trials_about[drug], selecting).sum() >= _MIN_MARKER_SHARE * len(trials_about[drug]):
+            bound.add(drug)
+    return bound.union(*map(vocabulary.ancestors, bound))
 
 
 def _lineages(ids: Sequence[str], vocabulary: Vocabulary) -> Sparse:
