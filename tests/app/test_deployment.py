@@ -74,15 +74,16 @@ def test_compose_accepts_the_file_but_not_without_passwords(tmp_path):
 
 
 @pytest.mark.skipif(
-    "THROWAWAY_ELASTICSEARCH" not in os.environ,
-    reason="needs the server and the users of .ci/with-elasticsearch",
+    "THROWAWAY_SECURED_ENGINE" not in os.environ,
+    reason="needs .ci/with-elasticsearch --secured",
 )
-def test_the_services_work_with_only_their_own_rights(engine, tmp_path):
+def test_the_services_work_with_only_their_own_rights(tmp_path):
+    url = os.environ["TRIALSIFT_URL"]
     healthcheck = SERVICES["elasticsearch"]["healthcheck"]["test"][-1]
     subprocess.run(
-        healthcheck.replace("$$", "$").replace("http://127.0.0.1:9200", engine.url), shell=True, check=True
+        healthcheck.replace("$$", "$").replace("http://127.0.0.1:9200", url), shell=True, check=True
     )
-    here = {"url": engine.url, "home": tmp_path, "analyzer": "standard"}
+    here = {"url": url, "home": tmp_path, "analyzer": "standard"}
     web, load = settings_of("web") | here, settings_of("load") | here
     loading = [filled(word, TRIALSIFT_SOURCE=str(EXAMPLE_FILES[0])) for word in SERVICES["load"]["command"]]
 
