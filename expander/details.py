@@ -67,7 +67,7 @@ def trial_details(
     trial: TaggedTrial, expansion: Expansion, vocabulary: Vocabulary, near: Place | None
 ) -> TrialDetails:
     explainer = Explainer(expansion, vocabulary)
-    hit = make_hit(trial, explainer, near)
+    hit = make_hit(trial, explainer, near, expansion.query.patient)
     derived = {
         "inclusion": _criteria(trial.inclusion, "inclusion", hit, explainer),
         "exclusion": _criteria(trial.exclusion, "exclusion", hit, explainer),

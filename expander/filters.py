@@ -1,15 +1,17 @@
 """The structured filters, which alone can hide a trial. A missing value is unknown, never a mismatch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, Self
 
 from msgspec import Struct
 
+from trialsift.expander.explanation import Conflict
 from trialsift.expander.places import Place
+from trialsift.expander.wording import age_range
 from trialsift.model.errors import InputError
 from trialsift.model.logic import Clause as Clause
 from trialsift.model.query import Patient
-from trialsift.model.trial import OPEN_STATUSES
+from trialsift.model.trial import OPEN_STATUSES, Trial
 
 CLOSED_STATUSES = (
     "ACTIVE_NOT_RECRUITING",
@@ -32,6 +34,7 @@ UNKNOWN_STATUS_FACTOR = 0.8
 UNPLACED_FACTOR = 0.001
 # Ages converted from months or weeks must not miss an equal limit by a rounding error.
 _AGE_TOLERANCE_YEARS = 0.001
+_OTHER_SEX = {"FEMALE": "MALE", "MALE": "FEMALE"}
 
 
 class Filters(Struct, frozen=True):
@@ -121,8 +124,20 @@ def patient_clauses(patient: Patient) -> dict[str, Clause]:
             {"range": {"max_age_years": {"lt": patient.age_years - _AGE_TOLERANCE_YEARS}}},
         )
     if patient.sex and patient.sex_certain:
-        clauses["sex"] = none_of({"term": {"sex": "MALE" if patient.sex == "FEMALE" else "FEMALE"}})
+        clauses["sex"] = none_of({"term": {"sex": _OTHER_SEX[patient.sex]}})
     return clauses
+
+
+def limit_conflicts(trial: Trial, patient: Patient) -> Iterator[Conflict]:
+    """The same limits for a trial that is shown anyway: on its own page, or for an age or sex in doubt."""
+    lowest, highest = trial.min_age_years, trial.max_age_years
+    if (age := patient.age_years) is not None and (
+        (lowest is not None and lowest > age + _AGE_TOLERANCE_YEARS)
+        or (highest is not None and highest < age - _AGE_TOLERANCE_YEARS)
+    ):
+        yield Conflict("age", "Is for another age", age_range(lowest, highest), "limits")
+    if patient.sex and trial.sex == _OTHER_SEX[patient.sex]:
+        yield Conflict("sex", "Is for another sex", f"{trial.sex.capitalize()} only", "limits")
 
 
 def reach_clause(filters: Filters) -> Clause | None:

@@ -8,8 +8,10 @@ from trialsift.expander.expansion import Expansion
 from trialsift.expander.explain import Explainer
 from trialsift.expander.explanation import Conflict, HumanPM, Match, Passage
 from trialsift.expander.facets import Facets, Hidden
+from trialsift.expander.filters import limit_conflicts
 from trialsift.expander.places import Place
 from trialsift.expander.sites import LocatedSite, nearest_site, open_sites
+from trialsift.model.query import Patient
 from trialsift.model.trial import TaggedTrial
 
 _REGISTRY_ID = re.compile(r"NCT\d{8}")
@@ -52,7 +54,13 @@ class Results(Struct):
     hidden: Hidden | None = None
 
 
-def make_hit(trial: TaggedTrial, explainer: Explainer, near: Place | None, score: float = 0.0) -> Hit:
+def make_hit(
+    trial: TaggedTrial,
+    explainer: Explainer,
+    near: Place | None,
+    patient: Patient | None = None,
+    score: float = 0.0,
+) -> Hit:
     explanation = explainer.explain(trial)
     sites = open_sites(trial)
     return Hit(
@@ -72,7 +80,7 @@ def make_hit(trial: TaggedTrial, explainer: Explainer, near: Place | None, score
         countries=sorted({site.country for site in sites} - {""}),
         evidence=explanation.evidence,
         matches=explanation.matches,
-        conflicts=explanation.conflicts,
+        conflicts=[*(limit_conflicts(trial, patient) if patient else ()), *explanation.conflicts],
         human_pm=explanation.human_pm,
         only_by_expansion=explanation.only_by_expansion,
     )

@@ -1,5 +1,6 @@
 """A search from end to end: expand the query, ask the engine once, and explain each hit."""
 
+import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cache
@@ -26,6 +27,7 @@ from trialsift.model.vocabulary import Vocabulary
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.
 TIMEOUT_SECONDS = 15.0
+_TOO_MANY_CLAUSES = re.compile("maxClauseCount|too_many_(nested_)?clauses")
 _NO_EDITS = Edits()
 
 
@@ -76,8 +78,10 @@ class Searcher:
         reply = self._ask(generation, {**body, "track_total_hits": True})
 
         explainer = Explainer(expansion, vocabulary)
-        near = request.filters.near
-        hits = [make_hit(found.trial, explainer, near, found.score or 0.0) for found in reply.hits.hits]
+        near, patient = request.filters.near, expansion.query.patient
+        hits = [
+            make_hit(found.trial, explainer, near, patient, found.score or 0.0) for found in reply.hits.hits
+        ]
         results = Results(reply.hits.total.value, hits, expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
@@ -120,7 +124,7 @@ class Searcher:
             )
         except EngineError as error:
             # Only the engine's analyzer knows how many terms a text has.
-            if "maxClauseCount" in str(error):
+            if _TOO_MANY_CLAUSES.search(str(error.body)):
                 raise InputError("The query has too many words for the engine; shorten it.") from None
             raise
 

@@ -82,6 +82,21 @@ def test_a_trial_is_judged_and_marked_for_the_query(client):
     assert not get(client, "trials/EXAMPLE-002", q="melanoma BRAF V600E")["human_pm"]["flag"]
 
 
+@pytest.mark.parametrize(
+    ("nct_id", "q", "sentences"),
+    [
+        ("EXAMPLE-010", "58F NSCLC", ["70 years and older"]),
+        ("EXAMPLE-010", "70F NSCLC", []),
+        ("EXAMPLE-049", "58F neuroblastoma", ["1 year to 17 years"]),
+        ("EXAMPLE-033", "58F BRCA2", ["Male only"]),
+    ],
+)
+def test_a_trial_that_the_filters_would_hide_says_why_on_its_own_page(client, nct_id, q, sentences):
+    assert [
+        conflict["sentence"] for conflict in get(client, f"trials/{nct_id}", q=q)["conflicts"]
+    ] == sentences
+
+
 def test_mesh_terms_are_what_the_trial_is_about(client):
     names = [term["name"] for term in get(client, "trials/EXAMPLE-002")["mesh_terms"]]
     assert "Bevacizumab" in names
