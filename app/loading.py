@@ -82,7 +82,8 @@ def describe_counts(summary: Summary) -> str:
         "set aside": summary.set_aside,
     }
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "sent")
-    return f"{summary.read:,} records in {summary.seconds:g} s: {parts}"
+    took = f" in {summary.seconds:g} s" if summary.seconds else ""
+    return f"{summary.read:,} records{took}: {parts}"
 
 
 def _describe(summary: Summary) -> Iterator[str]:

@@ -30,11 +30,11 @@ from trialsift.indexer.mapping import Layout
 from trialsift.indexer.options import Options
 from trialsift.indexer.patience import patiently
 from trialsift.indexer.sources import read_trials
-from trialsift.model.errors import TrialsiftError
 
 NODES = ("a", "b", "c")
 TRIALS = 4000
 ALIAS = "trials"
+QUERY = "lung cancer"
 BATCHES_BEFORE_LOSS = 8
 
 
@@ -80,10 +80,11 @@ def searching(engine: Engine) -> Iterator[Counter[str]]:
     def search() -> None:
         while not stop.wait(0.02):
             try:
-                answers[f"{searcher.search(SearchRequest('lung cancer')).total} trials"] += 1
-            except TrialsiftError as error:
+                answers[f"{searcher.search(SearchRequest(QUERY)).total} trials"] += 1
+            except Exception as error:
                 answers[str(error)] += 1
 
+    searcher.search(SearchRequest(QUERY))
     loop = threading.Thread(target=search)
     loop.start()
     try:
