@@ -25,7 +25,7 @@ class Verdicts:
             (
                 case.vocabulary[marker.gene].name,
                 marker.mentioned,
-                marker.family_at(SELECTING) | marker.targeted,
+                marker.implicated,
             )
             for marker in case.markers
         ]

@@ -3,7 +3,7 @@
 from trialsift.expander.case import Case
 from trialsift.expander.expansion import Expansion
 from trialsift.expander.features import signals
-from trialsift.expander.signal import Signal
+from trialsift.expander.signal import scoring_clauses
 from trialsift.expander.text import WANTED_FIELDS, bm25, other_words, phrase, raw_query, shares_words
 from trialsift.expander.weights import weights_for
 from trialsift.indexer.mapping import TEXT_FIELDS
@@ -38,20 +38,6 @@ def ranked_query(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
     return {"bool": {"should": [{"constant_score": {"filter": by_id, "boost": _ID_BOOST}}, {"bool": ranked}]}}
 
 
-def weighted(signal: Signal, weight: float) -> Clause:
-    boost = weight * signal.scale
-    if signal.is_scored:
-        return {"bool": {"must": signal.clause, "boost": boost}}
-    # The engine takes no negative scores, so a conflict costs by paying every trial without it.
-    is_conflict = signal.feature.startswith("conflict.")
-    return {
-        "constant_score": {
-            "filter": {"bool": {"must_not": signal.clause}} if is_conflict else signal.clause,
-            "boost": boost,
-        }
-    }
-
-
 def _expanded(case: Case) -> Clause:
     query = case.query
     weights = weights_for(query, case.expansion.arm)
@@ -60,9 +46,7 @@ def _expanded(case: Case) -> Clause:
     ]
     return {
         "filter": [] if query.phrases else [matching(case)],
-        "should": [
-            weighted(signal, weights[signal.feature]) for signal in signals(case) if weights[signal.feature]
-        ],
+        "should": scoring_clauses(signals(case), weights),
         "must_not": unwanted + _unwanted_words(query),
     }
 
@@ -72,7 +56,7 @@ def _unwanted_words(query: Query) -> list[Clause]:
 
 
 def matching(case: Case) -> Clause:
-    """With a diagnosis, a hit is a trial of that disease, or one open to it that has something else sought."""
+    """With a diagnosis, a hit is a trial of that disease, or a basket with something else sought."""
     query, disease = case.query, case.disease
     sought = any_of(
         marker.mentioned | marker.family_at(tags.ANYWHERE) | marker.targeted for marker in case.markers

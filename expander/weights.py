@@ -2,14 +2,14 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 
 from trialsift.expander.expansion import Arm
 from trialsift.model.query import Query
 
-FORMAT = 1
+FORMAT: Final = 1
 PACKAGED_WEIGHTS = files("trialsift.expander") / "data" / "ranking.json"
 
 Profile = Literal["cancer", "general"]

@@ -12,7 +12,8 @@ _SIDE_WORD = re.compile(
 _BARE_HEADING = re.compile(r"\W*(?:key |main |major )?(?:in|ex)clusions?(?: criteria)?\W*", re.I)
 # Records that lost their line breaks have headings in mid-line, where only the capital tells them apart.
 _RUN_IN_HEADING = re.compile(
-    r"(?<=\S)\s+(?=(?:Key |Main )?(?:(?:In|Ex)clusion|(?:IN|EX)CLUSION)(?:(?i: criteria)? ?:|(?: Criteria| CRITERIA)$))"
+    r"(?<=\S)\s+(?=(?:Key |Main )?(?:(?:In|Ex)clusion|(?:IN|EX)CLUSION)(?:(?i: criteria)? ?:|(?: Criteria"
+    r"| CRITERIA)$))"
 )
 # Words that make a line a statement about the criteria, not a heading over them.
 _STATEMENT = re.compile(
@@ -21,13 +22,14 @@ _STATEMENT = re.compile(
     re.I,
 )
 _HEADING_TAIL = re.compile(
-    r"\s*(?:$|[:：(.\-–]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
+    r"\s*(?:$|[:\uff1a(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
 )
 _LIST_FOLLOWS = re.compile(
     r"\b(?:following|these|below|if|any of)\b.*:\s*$|(?:eligible|excluded)\W*:\s*$", re.I
 )
 _BARS = re.compile(
-    r"exclusion criteri|exclusionary|(?<!not )(?<!not be )\bexclude|ineligible|not (?:be )?(?:eligible|included)",
+    r"exclusion criteri|exclusionary|(?<!not )(?<!not be )\bexclude|ineligible|not (?:be )?(?:eligible"
+    r"|included)",
     re.I,
 )
 _ADMITS = re.compile(r"inclusion criteri|to be (?:eligible|included)", re.I)

@@ -132,5 +132,10 @@ class MarkerEvidence(ConceptEvidence):
         return has(tags.named(places, (drug for drug in self.drugs if drug.startswith("class:"))))
 
     @cached_property
+    def implicated(self) -> Check:
+        """The trial speaks of the gene's family or of a drug against it."""
+        return self.family_at(SELECTING) | self.targeted
+
+    @cached_property
     def targeted(self) -> Check:
         return self.drug_given | self.class_at(STUDIED + tags.KEYWORD + tags.SUMMARY)

@@ -18,7 +18,8 @@ _FEW_CRITERIA = 600
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 # A criterion that asks for no earlier treatment of any kind, rather than none with some drug or lately.
 _NO_PRIOR_THERAPY = re.compile(
-    r" no(?:t have received|t have had|t received)?(?: any)? (?:prior|previous) (?:systemic )?(?:anti ?cancer )?"
+    r" no(?:t have received|t have had|t received)?(?: any)? (?:prior"
+    r"|previous) (?:systemic )?(?:anti ?cancer )?"
     r"(?:therapy|therapies|treatment)(?: for (?!at )| in the |  )"
     r"| (?:previously untreated|(?:treatment|therapy) naive) "
 )

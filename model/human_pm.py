@@ -3,24 +3,25 @@
 A logistic model over checks on the trial's tags, so the engine can decide the flag as well as this module.
 """
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from functools import cache
 from importlib.resources import files
 from math import exp
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 
 from trialsift.model import tags
-from trialsift.model.evidence import SELECTING, MarkerEvidence
-from trialsift.model.logic import Check, any_of, fact
+from trialsift.model.evidence import MarkerEvidence
+from trialsift.model.logic import NEVER, Check, any_of, fact
 
+FORMAT: Final = 1
+# Sums of its multiples are the same in the engine's floats as here.
+PRECISION = 1 / 64
 PACKAGED_CLASSIFIER = files("trialsift.model") / "data" / "human_pm.json"
 
 
 class Coefficients(msgspec.Struct):
-    """Multiples of 1/64, whose sums are the same in the engine's floats as here."""
-
     format: Literal[1]
     intercept: float
     weights: dict[str, float]
@@ -33,34 +34,39 @@ def shipped_coefficients() -> Coefficients:
     return msgspec.json.decode(PACKAGED_CLASSIFIER.read_bytes(), type=Coefficients)
 
 
-def pm_checks(markers: list[MarkerEvidence]) -> dict[str, Check]:
-    """With no marker in the query, any gene will do."""
-    checks = {
-        "cancer": fact(tags.CANCER),
-        "marker_led": fact(tags.MARKER_LED),
-        "genomic": fact(tags.GENOMIC),
-        "drug_study": fact(tags.DRUG_STUDY),
-        "targeted_study": fact(tags.TARGETED_STUDY),
-    }
-    if not markers:
-        led = fact(tags.MARKER_LED)
-        return checks | {"gene_selected": led, "gene_mentioned": led, "gene_or_drug": led}
-    return checks | {
-        "gene_headline": any_of(marker.gene_at(tags.HEADLINE) for marker in markers),
-        "gene_selected": any_of(marker.selected for marker in markers),
-        "gene_mentioned": any_of(marker.mentioned for marker in markers),
-        "gene_or_drug": any_of(m.mentioned | m.family_at(SELECTING) | m.targeted for m in markers),
-    }
+class PMChecks:
+    def __init__(self, markers: list[MarkerEvidence]) -> None:
+        led, targeted = fact(tags.MARKER_LED), fact(tags.TARGETED_STUDY)
+
+        def for_a_marker(check: Callable[[MarkerEvidence], Check], for_any_gene: Check = led) -> Check:
+            return any_of(map(check, markers)) if markers else for_any_gene
+
+        self.features = {
+            "cancer": fact(tags.CANCER),
+            "advanced": fact(tags.ADVANCED),
+            "genomic": fact(tags.GENOMIC),
+            "profiling": fact(tags.PROFILING),
+            "marker_led": led,
+            "targeted_study": targeted,
+            "gene_headline": for_a_marker(lambda marker: marker.gene_at(tags.HEADLINE), NEVER),
+            "gene_selected": for_a_marker(lambda marker: marker.selected),
+            "gene_summary": for_a_marker(lambda marker: marker.gene_at(tags.KEYWORD + tags.SUMMARY), NEVER),
+            "gene_mentioned": for_a_marker(lambda marker: marker.mentioned),
+            "gene_discussed": for_a_marker(lambda marker: marker.discussed),
+            "gene_targeted": for_a_marker(lambda marker: marker.targeted, led & targeted),
+        }
+        # Whatever the odds, the flag needs the cancer and the gene aspects.
+        self.required = fact(tags.CANCER) & for_a_marker(lambda marker: marker.mentioned | marker.implicated)
 
 
 class Classifier:
     def __init__(self, markers: list[MarkerEvidence]) -> None:
         self.coefficients = shipped_coefficients()
-        self.checks = pm_checks(markers)
+        checks = PMChecks(markers)
+        self.required = checks.required
         self.weighted = [
-            (check, self.coefficients.weights[name]) for name, check in self.checks.items() if check
+            (check, self.coefficients.weights[name]) for name, check in checks.features.items() if check
         ]
-        self.required = fact(tags.CANCER) & self.checks["gene_or_drug"]
 
     def classify(self, trial_tags: Set[str]) -> tuple[bool, float]:
         """The flag, and the probability that an assessor would call the trial Human PM."""

@@ -1,6 +1,5 @@
 """A judged topic as training data: a row of feature values for each candidate trial, from the engine."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +14,9 @@ from trialsift.expander.filters import Filters, patient_clauses
 from trialsift.expander.lab.metrics import answerable
 from trialsift.expander.lab.runs import indexed_among, ranking
 from trialsift.expander.lab.topics import read_qrels, read_topics
-from trialsift.expander.ranking import matching, weighted
+from trialsift.expander.ranking import matching
 from trialsift.expander.search import Searcher
+from trialsift.expander.signal import scoring_clauses
 from trialsift.expander.weights import Profile, profile_of
 from trialsift.model.logic import Clause
 from trialsift.training.priors import PRIOR_WEIGHTS
@@ -57,12 +57,11 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
 
 
 def _feature_values(case: Case, trials: list[str], searcher: Searcher) -> NDArray[np.float64]:
-    clauses: dict[str, list[Clause]] = defaultdict(list)
-    for signal in signals(case):
-        clauses[signal.feature].append(weighted(signal, 1.0))
+    found = list(signals(case))
     rows = {trial: row for row, trial in enumerate(trials)}
     values = np.zeros((len(trials), len(FEATURES)))
-    for feature, should in clauses.items():
+    for feature in {signal.feature for signal in found}:
+        should = scoring_clauses(found, {feature: 1.0})
         for trial, score in _scores(trials, {"should": should}, searcher).items():
             values[rows[trial], FEATURES.index(feature)] = score
     return values

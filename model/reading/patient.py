@@ -14,12 +14,18 @@ _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
 _OLDEST = 120
 _SEX_WORD = r"female|woman|lady|girl|male|man|gentleman|boy"
 _NUMBER = r"(?<![\w./+<>=-])(?P<number>\d{1,3}(?:\.\d)?)"
-_AGE = re.compile(
-    rf"{_NUMBER}[ -]{{0,2}}(?:(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)[ .-]{{0,2}}(?:old|of age)\b"
-    rf"|(?:y[./]?o\.?|(?P<bare_unit>years?|yrs?|y|months?|mo)(?=[ ,-]{{1,2}}(?:{_SEX_WORD}|[mf])\b)|y\b(?!\.))(?![a-eg-ln-z]))"
-    r"(?:[ ,]{0,2}(?P<letter>[mf])\b)?"
-    r"|\baged?:? ?(?P<stated>\d{1,3})(?![\d%-])(?: ?(?P<stated_unit>years?|months?|weeks?|days?))?"
-)
+_UNIT = r"(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)"
+_LETTER = r"(?:[ ,]{0,2}(?P<letter>[mf])\b)?"
+_AGES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}[ .-]{{0,2}}(?:old|of age)\b{_LETTER}",  # 4-month-old
+        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}(?=[ ,-]{{1,2}}(?:{_SEX_WORD}|[mf])\b){_LETTER}",  # 41 year man
+        rf"{_NUMBER}[ -]?(?:y[./]?o\.?|(?<=\d)y){_LETTER}(?![a-z])",  # 58 y/o F
+        rf"\baged?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?",  # age 65
+        r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
+    )
+]
 # "58F", but not 18F-FDG, 5F9, a 16F catheter, a fever of 101 F or a 6 m walk.
 _CHART_STYLE = re.compile(
     rf"{_NUMBER}(?P<gap>[ /]?)(?P<letter>[mf]|{_SEX_WORD})(?![\w-])"
@@ -46,10 +52,7 @@ def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
     """Also gives the spans that were read, which then need not be searched as words."""
     lowered = lower(text)
     patient = Patient()
-    ages = sorted([*_AGE.finditer(lowered), *_chart_style(text, lowered, is_note)], key=re.Match.start)
-    ages = [
-        age for age in ages if _years(age) <= _OLDEST and not _follows(_ANOTHER_PERSON, lowered, age.start())
-    ]
+    ages = _ages(text, lowered, is_note)
     spans = [age.span() for age in ages[:1]]
     if ages:
         patient.age_years = _years(ages[0])
@@ -59,6 +62,16 @@ def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
     spans += _read_sex(patient, lowered, ages[0] if ages else None, is_note)
     spans += _read_setting(patient, fold(text))
     return patient, spans
+
+
+def _ages(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
+    found = [age for pattern in _AGES for age in pattern.finditer(lowered)] + _chart_style(
+        text, lowered, is_note
+    )
+    found = [
+        age for age in found if _years(age) <= _OLDEST and not _follows(_ANOTHER_PERSON, lowered, age.start())
+    ]
+    return sorted(found, key=re.Match.start)
 
 
 def _chart_style(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
@@ -77,15 +90,13 @@ def _follows(pattern: re.Pattern[str], lowered: str, position: int) -> bool:
 
 
 def _years(age: re.Match[str]) -> float:
-    parts = age.groupdict()
-    unit = parts.get("unit") or parts.get("bare_unit") or parts.get("stated_unit") or "y"
-    return float(parts["number"] or parts["stated"]) * _YEARS_IN[unit[0]]
+    return float(age["number"]) * _YEARS_IN[(age.groupdict().get("unit") or "y")[0]]
 
 
 def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note: bool) -> list[Span]:
     words = list(_SEX.finditer(lowered))
     beside_age = [word for word in words if age and abs(word.start() - age.end()) <= _PERSON_REACH]
-    if age and age["letter"]:
+    if age and age.groupdict().get("letter"):
         patient.sex, patient.sex_certain = _sex_of(age["letter"]), age[0][:3] != "18f"
     elif words:
         patient.sex = _sex_of((beside_age or words)[0][0])

@@ -8,7 +8,8 @@ from trialsift.model.concepts import Polarity
 from trialsift.model.tagging.notation import CHANGE, read_changes
 
 _ALTERATIONS = {
-    "loss": r"loss[ -]of[ -]function|loss|lost|delet(?:ions?|ed)|del|deficien(?:t|cy)|null|inactivat\w+|truncat\w+",
+    "loss": r"loss[ -]of[ -]function|loss|lost|delet(?:ions?|ed)|del|deficien(?:t|cy)|null|inactivat\w+"
+    r"|truncat\w+",
     "mutation": r"mutat\w+|mutants?|muts?|variants?",
     "amplification": r"amplif\w+|amp|(?:copy[ -]number )?gains?",
     "overexpression": r"over[ -]?express\w+",
@@ -16,32 +17,42 @@ _ALTERATIONS = {
 }
 _WORDS = {
     **_ALTERATIONS,
-    "altered": r"alter(?:ations?|ed)|aberrations?|abnormalit\w+|driven|express\w+|genes?|oncogenes?|carriers?|transcripts?",
-    "negative": r"negativ(?:e|ity)(?! for)|neg|wild[ -]?type|wt|(?:un|non-? ?)(?:mutated|mutant|amplified|expressing|methylated)"
+    "altered": r"alter(?:ations?|ed)|aberrations?|abnormalit\w+|driven|express\w+|genes?|oncogenes?"
+    r"|carriers?|transcripts?",
+    "negative": r"negativ(?:e|ity)(?! for)|neg|wild[ -]?type|wt|(?:un|non-? ?)(?:mutated|mutant|amplified"
+    r"|expressing|methylated)"
     r"|not (?:detected|amplified|mutated|expressed)|absent|proficient|stable(?! disease)",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
     "positive": r"positiv(?:e|ity)(?! for)|pos|methylat(?:ed|ion)|high(?![ -](?:grade|risk|dose))",
     "question": r"status|test(?:s|ing|ed)?|analysis",
-    "therapy": r"inhibit\w+|tkis?|antibod\w+|mabs?|antagonists?|agonists?|block(?:ade|ers?|ing)|degraders?|adcs?"
+    "therapy": r"inhibit\w+|tkis?|antibod\w+|mabs?|antagonists?|agonists?|block(?:ade|ers?|ing)"
+    r"|degraders?|adcs?"
     r"|direct(?:ed)|target(?:ed|ing)|therap(?:y|ies)|agents?|bispecific|car(?:[ -]?t)?",
 }
 _FILLER = (
-    r"activating|sensiti[sz]ing|sensitive|somatic|germline|pathogenic|deleterious|genomic|genetic|point|driver"
+    r"activating|sensiti[sz]ing|sensitive|somatic|germline|pathogenic|deleterious|genomic|genetic|point"
+    r"|driver"
     r"|tumou?r|protein|receptors?|tyrosine|kinase|pathway|checkpoint|monoclonal|small[ -]molecule"
-    r"|resistance|homozygous|common|uncommon|promoter|ihc|tps|cps|score|is|was|are|were|and|or|either|e\.g\.|i\.e\.|including"
+    r"|resistance|homozygous|common|uncommon|promoter|ihc|tps|cps|score|is|was|are|were|and|or|either"
+    r"|e\.g\.|i\.e\.|including"
 )
 _NAMED_WORDS = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _WORDS.items())
 _NEXT = re.compile(
     rf"(?P<gap>[ \t(),:/\[\]-]{{0,4}})(?:(?P<change>{CHANGE})|(?:{_NAMED_WORDS}|{_FILLER})(?![a-z\d])"
-    r"|(?P<below>< ?1 ?%|0 ?%|0(?![.\d]))|(?P<faint>1\+|2\+[ /,(]{0,2}(?:and )?f?ish[ -]?(?:negative|neg\b|-(?!\w)))|(?P<strong>3\+))"
+    r"|(?P<below>< ?1 ?%|0 ?%|0(?![.\d]))|(?P<faint>1\+|2\+[ /,(]{0,2}(?:and )?f?ish[ -]?(?:negative"
+    r"|neg\b|-(?!\w)))|(?P<strong>3\+))"
 )
 _PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;)])|\s?\+ve"
 # A hyphen is a minus sign unless a word hangs on it, here or later as in "EGFR- or ALK-positive".
-_HANGING = r"[a-z\d(-]|,? (?:and|or|and/or) (?![a-z\d]+(?:\+|-(?!\w)))|\)? ?(?:pos|mut|low|amp|targ|dir|tyr|tki|inh|path)"
+_HANGING = (
+    r"[a-z\d(-]|,? (?:and|or|and/or) (?![a-z\d]+(?:\+|-(?!\w)))"
+    r"|\)? ?(?:pos|mut|low|amp|targ|dir|tyr|tki|inh|path)"
+)
 _SIGN = re.compile(rf"(?P<plus>{_PLUS})|\s?\(-\)|\s?-ve\b|\s-(?=$|[,/;)])|-(?!{_HANGING})")
 _PREVIOUS = re.compile(
-    rf"(?<![a-z\d])(?:(?P<drug>anti[ -]{{0,2}}|(?:inhibitors?|inhibition|antibod\w+) (?:of|to|against) |targeting |against )"
-    rf"|(?P<non>non[ -]?)|(?P<other_than>non-)?(?P<change>{CHANGE})(?: mutations?)? (?:(?:in|of) (?:the )?)?"
+    rf"(?<![a-z\d])(?:(?P<drug>anti[ -]{{0,2}}|(?:inhibitors?|inhibition|antibod\w+) (?:of|to|against) "
+    rf"|targeting |against )"
+    rf"|(?P<non>non[ -]?)|(?P<other_than>non-)?(?P<change>{CHANGE})(?:[ -]muta\w+)? (?:(?:in|of) (?:the )?)?"
     rf"|(?:{_NAMED_WORDS})(?P<link> (?:in|of|involving|for) (?:the |either )?|[ -]))$"
 )
 _ADJECTIVE = re.compile(r"mutant|mutated|amplified|deleted|rearranged|wild|wt|low|high|overexpressing|un|non")

@@ -13,7 +13,8 @@ _KIDNEY_MEASURE = re.compile(
 )
 _KIDNEY_WORDS = re.compile(r"glomerul|creatinine|ml/min|kidney|renal (?!cell)|ckd")
 _BEFORE_A_DISEASE = re.compile(
-    r"(?:\+|\b(?:with|relapsed|refractory|diagnosed|pediatric|childhood|adult|positive|negative|risk|cell|[bt]|r/r))[ -]$"
+    r"(?:\+|\b(?:with|relapsed|refractory|diagnosed|pediatric|childhood|adult|positive|negative|risk|cell"
+    r"|[bt]|r/r))[ -]$"
 )
 _BEFORE_A_WORD = re.compile(
     r"\b(?:a|the|test|was|were|is|are|be|been|has|have|not|of|at|for|in|to|brain|bone|liver) $"
@@ -31,7 +32,7 @@ class Doubt:
     typed: bool
 
     def trusted_markers(self, markers: list[Marker]) -> list[Marker]:
-        """A doubtful marker also counts in a list with a sure one, or when it is sure elsewhere in the text."""
+        """A doubtful marker also counts in a list with a sure one, or if it is sure elsewhere."""
         markers = [marker for marker in markers if not self._is_kidney_function(marker)]
         sure = [self._is_sure_marker(marker) for marker in markers]
         sure_ids = {marker.name.id for marker, is_sure in zip(markers, sure, strict=True) if is_sure}

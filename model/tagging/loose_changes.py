@@ -58,7 +58,7 @@ def _gene_in_reach(lowered: str, previous: Mention | None, start: int) -> str | 
 
 
 def _candidate_words(folded: str) -> list[int]:
-    starts = {}
+    starts: dict[int, None] = {}
     for digit in _CANDIDATE.finditer(folded):
         # One character back, so that "exon 19" starts at its word.
         reaches_back = digit.end() - digit.start() == 1

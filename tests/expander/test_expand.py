@@ -1,0 +1,45 @@
+from types import SimpleNamespace
+
+import pytest
+
+from trialsift.expander.expand import expand
+from trialsift.expander.expansion import ARMS
+from trialsift.model.query import Edits
+
+
+@pytest.fixture
+def knowledge(vocabulary):
+    return SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None)
+
+
+@pytest.mark.parametrize(
+    ("text", "drug", "is_added"),
+    [
+        ("KRAS G12C", "Sotorasib", True),
+        ("KRAS G12D", "Sotorasib", False),
+        ("HER2-positive", "Trastuzumab", True),
+        ("HER2-negative", "Trastuzumab", False),
+        ("HER2-low", "Trastuzumab deruxtecan", True),
+        ("EGFR L858R", "Erlotinib", True),
+        ("EGFR T790M", "Erlotinib", False),
+        ("BRCA2", "Olaparib", True),
+    ],
+)
+def test_a_drug_is_added_only_for_what_it_treats(knowledge, text, drug, is_added):
+    assert (drug in [addition.name for addition in expand(text, knowledge).added("drugs")]) == is_added
+
+
+def test_each_addition_has_a_source_and_weighs_no_more_than_what_was_typed(knowledge):
+    additions = expand("NSCLC KRAS G12C", knowledge).additions
+    assert {addition.kind for addition in additions} == {"synonyms", "related", "drugs"}
+    assert all(addition.source and 0 < addition.weight <= 1 for addition in additions)
+
+
+def test_the_raw_arm_adds_nothing(knowledge):
+    assert expand("NSCLC KRAS G12C", knowledge, ARMS["raw"]).additions == []
+
+
+def test_any_addition_can_be_removed(knowledge):
+    ids = [addition.id for addition in expand("NSCLC KRAS G12C", knowledge).additions]
+    kept = expand("NSCLC KRAS G12C", knowledge, edits=Edits(removed=frozenset(ids[::2]))).additions
+    assert [addition.id for addition in kept] == ids[1::2]
