@@ -1,4 +1,5 @@
 import doctest
+import re
 from pathlib import Path
 
 import pytest
@@ -77,7 +78,7 @@ def test_fields_must_be_a_list():
 
 
 def test_the_export_leaves_out_ambiguous_names(cli):
-    rules = [rule.split(", ") for rule in cli("export", "synonyms").stdout.splitlines()]
+    rules = [re.split(r"(?<!\\), ", rule) for rule in cli("export", "synonyms").stdout.splitlines()]
     names = {name for rule in rules for name in rule}
     assert any({"osimertinib", "tagrisso", "azd9291"} <= set(rule) for rule in rules)
     assert names.isdisjoint({"met", "kit", "all", "was", "ar", "adult"})
