@@ -67,6 +67,7 @@ def measure(metric: str) -> ir_measures.Measure:
         is_supported = _SCORER.supports(parsed)  # type: ignore[no-untyped-call]
     except (AssertionError, KeyError, NameError, ValueError) as error:
         raise unknown from error
-    if not is_supported or parsed.params.get("cutoff", 1) < 1 or parsed.params.get("rel", 1) < 1:
+    limits = (parsed.params.get(name, 1) for name in ("cutoff", "rel"))
+    if not is_supported or not all(1 <= limit <= DEPTH for limit in limits):
         raise unknown
     return parsed

@@ -47,7 +47,7 @@ def _interleaved(searcher: Searcher, experiment: Experiment, visitor: str, reque
     expansion = searcher.expand(request.q, request.arm, request.edits)
     explainer = Explainer(expansion, searcher.generation().vocabulary)
     trials = searcher.trials([trial for trial, _ in page])
-    hits = [make_hit(trial, explainer, request.filters.near) for trial in trials]
+    hits = [make_hit(trial, explainer, request.filters.near, expansion.query.patient) for trial in trials]
     return Served(
         replace(wider, total=max(wider.total, len(draft)), hits=hits, expansion=expansion), leader, page
     )

@@ -45,7 +45,9 @@ def test_only_indexed_trials_and_topics_with_a_relevant_one_are_kept():
     assert answerable(qrels, {"A", "B"}) == {"1": {"A": 1, "B": 0}}
 
 
-@pytest.mark.parametrize("metric", ["", "best", "P", "P@0", "P@x", "nDCG(no=1)@5", "ERR@10", "P(rel=0)@5"])
+@pytest.mark.parametrize(
+    "metric", ["", "best", "P", "P@0", "P@1001", "P@x", "nDCG(no=1)@5", "ERR@10", "P(rel=0)@5"]
+)
 def test_an_unknown_metric_is_refused(metric):
     with pytest.raises(InputError, match="There is no metric"):
         measure(metric)
