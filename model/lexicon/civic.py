@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
 
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.lexicon.draft import Draft, Entry, Trust, own_id
@@ -12,38 +12,39 @@ from trialsift.model.tagger import Tagger
 from trialsift.model.vocabulary import Vocabulary
 
 _LEVELS_IN_PATIENTS = ("A", "B", "C")
+_VOTES = {
+    ("Supports", "Sensitivity/Response"): 1,
+    ("Does Not Support", "Sensitivity/Response"): -1,
+    ("Supports", "Resistance"): -1,
+}
 _COMBINED_PROFILE = re.compile(r" (AND|OR|NOT) ")
 
 
-class Evidence(NamedTuple):
-    profile: str
-    therapies: list[str]
-
-
-def read_evidence(lines: Iterable[str]) -> Iterator[Evidence]:
-    """Accepted evidence, from patients, that one alteration responds."""
+def read_responses(lines: Iterable[str]) -> list[tuple[str, str]]:
+    """Each alteration and drug with more accepted evidence, from patients, of response than of resistance."""
+    balance: Counter[tuple[str, str]] = Counter()
     for row in csv.DictReader(lines, delimiter="\t", restval=""):
-        is_response = row["evidence_direction"] == "Supports" and row["significance"].startswith(
-            "Sensitivity"
-        )
+        profile = row["molecular_profile"]
         is_sound = row["evidence_level"] in _LEVELS_IN_PATIENTS and row["evidence_status"] == "accepted"
-        if is_response and is_sound and not _COMBINED_PROFILE.search(row["molecular_profile"]):
-            yield Evidence(row["molecular_profile"], [name.strip() for name in row["therapies"].split(",")])
+        if is_sound and not _COMBINED_PROFILE.search(profile):
+            vote = _VOTES.get((row["evidence_direction"], row["significance"]), 0)
+            for therapy in row["therapies"].split(","):
+                balance[profile, therapy.strip()] += vote
+    return [pair for pair, votes in balance.most_common() if votes > 0]
 
 
-def add_evidence(draft: Draft, evidence: Iterable[Evidence], vocabulary: Vocabulary) -> None:
+def add_responses(draft: Draft, responses: Iterable[tuple[str, str]], vocabulary: Vocabulary) -> None:
     tagger = Tagger(vocabulary)
     chemotherapy = draft.resolve("Chemotherapy", "drug")
-    for profile, therapies in evidence:
+    for profile, therapy in responses:
         markers = [mention for mention in tagger.tag(profile, typed=True) if mention.kind in MARKER_KINDS]
         # A profile that reads as a bare gene has an alteration that we cannot name, and may be one of many.
         if len(markers) != 1 or (markers[0].kind == "gene" and markers[0].polarity == "positive"):
             continue
-        for name in therapies:
-            drug = _drug(draft, name)
-            # Chemotherapy that is given along with a targeted drug does not target the marker.
-            if drug and not (chemotherapy and vocabulary.get(drug) and vocabulary.is_a(drug, chemotherapy)):
-                draft.treatments[markers[0].term].append(drug)
+        drug = _drug(draft, therapy)
+        # Chemotherapy that is given along with a targeted drug does not target the marker.
+        if drug and chemotherapy not in draft.ancestors(drug):
+            draft.treatments[markers[0].term].append(drug)
 
 
 def _drug(draft: Draft, name: str) -> str | None:

@@ -5,6 +5,7 @@ from trialsift.model.lexicon import hgnc, mesh, mondo, tables, unii
 from trialsift.model.lexicon.draft import Draft
 from trialsift.model.lexicon.drug_families import PIRLYGENES_LISTS, add_stem_classes, listed_drugs
 from trialsift.model.lexicon.packing import pack
+from trialsift.model.lexicon.rows import Row, read_rows
 from trialsift.model.lexicon.wheels import Wheels
 from trialsift.model.lexicon.word_lists import DATA
 from trialsift.model.vocabulary import Vocabulary
@@ -46,12 +47,13 @@ def compile_vocabulary(wheels: Wheels) -> Vocabulary:
     return pack(draft)
 
 
-def own_rows(table: str) -> list[tables.Row]:
+def own_rows(table: str) -> list[Row]:
     file = DATA / f"{table}.tsv"
-    return list(tables.read_rows(file.read_text("utf-8").splitlines(), file.name))
+    return list(read_rows(file.read_text("utf-8").splitlines(), file.name))
 
 
 def _add_own_tables(draft: Draft) -> None:
+    tables.add_rows(draft, own_rows("broad-classes"))
     numbered = [(number, row) for table in OWN_TABLES for number, row in enumerate(own_rows(table))]
     terms = tables.add_rows(draft, (row for _, row in numbered))
     # Each table starts with its most wanted concepts, so they take turns.

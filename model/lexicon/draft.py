@@ -13,7 +13,9 @@ from trialsift.model.derived import derived_concept
 from trialsift.model.folding import name_key
 from trialsift.model.vocabulary import Guard, Vocabulary
 
-TERM = re.compile(r"(?:[CD]\d+|(?:[A-Za-z]+|variant:[\w-]+):[\w.*-]+)(?:~(?:negative|low))?", re.ASCII)
+TERM = re.compile(
+    r"(?:[CD]\d+|(?:(?!variant:)[A-Za-z]+|variant:[\w-]+):[\w.*-]+)(?:~(?:negative|low))?", re.ASCII
+)
 
 
 class Trust(IntEnum):
@@ -91,9 +93,20 @@ class Draft:
             return derived_concept(concept_id, self.concept)
         return Concept(entry.id, entry.name, entry.kind, tuple(entry.parents))
 
+    def ancestors(self, concept_id: str) -> set[str]:
+        found: set[str] = set()
+        waiting = [concept_id]
+        while waiting:
+            concept = self.concept(waiting.pop())
+            parents = set(map(self.current, concept.parents if concept else ())) - found
+            found |= parents
+            waiting += parents
+        return found
+
     def ranked(self, key: str) -> list[Reading]:
         readings = sorted(self.readings.get(key, ()), key=lambda reading: reading.trust)
-        return [reading._replace(term=self.current(reading.term)) for reading in readings]
+        merged = self._merged_into
+        return [one._replace(term=self.current(one.term)) if one.term in merged else one for one in readings]
 
     def find(self, name: str, kind: Kind | None = None) -> Entry | None:
         """The likeliest concept of this name."""

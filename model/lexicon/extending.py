@@ -7,12 +7,13 @@ from pathlib import Path
 
 from lxml import etree
 
-from trialsift.model.concepts import is_mesh_descriptor
+from trialsift.model.concepts import is_mesh_descriptor, join_term, split_term
 from trialsift.model.errors import InputError
 from trialsift.model.lexicon import civic, hgnc, mesh, tables
 from trialsift.model.lexicon.draft import Draft
 from trialsift.model.lexicon.mesh_xml import read_mesh_xml
 from trialsift.model.lexicon.packing import pack
+from trialsift.model.lexicon.rows import read_rows
 from trialsift.model.vocabulary import Vocabulary
 
 MAX_TABLE_BYTES = 5_000_000
@@ -21,11 +22,12 @@ MAX_RELEASE_BYTES = 2_000_000_000
 
 def add_table(vocabulary: Vocabulary, path: Path) -> Vocabulary:
     with _reading(path, MAX_TABLE_BYTES), path.open(encoding="utf-8-sig", newline="") as lines:
-        rows = list(tables.read_rows(lines, path.name))
+        rows = list(read_rows(lines, path.name))
     if not rows:
         raise InputError(f"{path.name} has no rows; write a header and then a line for each concept.")
     draft = Draft.of(vocabulary)
     draft.promote(tables.add_rows(draft, rows))
+    _inherit_treatments(draft, vocabulary)
     return pack(draft)
 
 
@@ -38,7 +40,8 @@ def import_release(vocabulary: Vocabulary, path: Path) -> Vocabulary:
             return _import_mesh(vocabulary, path)
         draft = Draft.of(vocabulary) if "\t" in first_line else None
         if draft and "molecular_profile" in first_line:
-            civic.add_evidence(draft, civic.read_evidence(lines), vocabulary)
+            civic.add_responses(draft, civic.read_responses(lines), vocabulary)
+            _inherit_treatments(draft, vocabulary)
         elif draft and "symbol" in first_line:
             hgnc.add_genes(draft, hgnc.read_genes(lines))
         else:
@@ -54,6 +57,15 @@ def _import_mesh(vocabulary: Vocabulary, path: Path) -> Vocabulary:
     mesh.add_descriptors(draft, (record for record in records if is_mesh_descriptor(record.id)))
     mesh.add_supplementary(draft, (record for record in records if not is_mesh_descriptor(record.id)))
     return pack(draft)
+
+
+def _inherit_treatments(draft: Draft, vocabulary: Vocabulary) -> None:
+    """A variant's first drug of its own must not hide those that it had through its gene."""
+    for term in draft.treatments.keys() - vocabulary.table.treatments.keys():
+        concept_id, polarity = split_term(term)
+        broader = vocabulary.ancestors(concept_id) if vocabulary.get(concept_id) else ()
+        inherited = (vocabulary.treatments(join_term(ancestor, polarity)) for ancestor in broader)
+        draft.treatments[term] += next(filter(None, inherited), [])
 
 
 @contextmanager

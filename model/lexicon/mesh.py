@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from trialsift.model.concepts import Kind
+from trialsift.model.concepts import Kind, is_mesh_descriptor
 from trialsift.model.lexicon.draft import Draft, Entry, Trust
 from trialsift.model.lexicon.naming import add_words, is_acronym, is_systematic
 
 _DISEASE_TREES = ("C", "F03")
 # "Disease", "Death", "Recurrence", "Neoplasm Metastasis" and the like are nobody's diagnosis.
-_COURSE_TREES = ("C23.550.288", "C23.550.291", "C23.550.260", "C23.550.727", "C04.697")
+_COURSE_TREES = ("C23.149", "C23.550.288", "C23.550.291", "C23.550.260", "C23.550.727", "C04.697")
 # Pharmacologic actions, vaccines and monoclonal antibodies. Other chemicals are drugs if UNII says so.
 _DRUG_TREES = ("D27.505", "D20.215.894", "D12.776.124.486.485.114.224")
 _DRUG_STEM = re.compile(r"[a-z]{3,}(mab|nib|parib|ciclib|lisib|rasib|sertib|leucel|lutamide)")
@@ -41,7 +41,12 @@ def add_descriptors(draft: Draft, records: Iterable[MeshRecord]) -> None:
     for record in records:
         entry = Entry(record.id, record.name, _descriptor_kind(record), mesh_trees=record.trees)
         if record.id not in draft.entries:
-            new.append(entry)
+            # MeSH has caught up with a concept of ours, or has promoted a supplementary record.
+            twin = draft.find(record.name, entry.kind)
+            if twin and not is_mesh_descriptor(twin.id):
+                draft.merge(twin, [draft.add(entry)])
+            else:
+                new.append(entry)
         _add_names(draft, draft.add(entry), record, Trust.DESCRIPTOR)
     at_tree = {tree: entry.id for entry in draft.entries.values() for tree in entry.mesh_trees}
     for entry in new:
@@ -72,6 +77,8 @@ def _descriptor_kind(record: MeshRecord) -> Kind:
 def _add_names(draft: Draft, entry: Entry, record: MeshRecord, trust: Trust) -> None:
     if not is_systematic(record.name):
         add_words(draft, entry, record.name, trust)
+    if entry.kind == "disease" and record.name.count(", ") == 1 and " and " not in record.name:
+        add_words(draft, entry, " ".join(reversed(record.name.split(", "))), max(trust, Trust.REWORDED))
     is_descriptor = trust is Trust.DESCRIPTOR
     # Registrants write "Neoplasms, Breast", but "disease, metabolic" is two items of a list.
     keeps_inverted = is_descriptor and entry.kind == "disease"

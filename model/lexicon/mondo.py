@@ -9,7 +9,7 @@ from msgspec import Struct
 from trialsift.model.lexicon.draft import Draft, Entry, Trust
 from trialsift.model.lexicon.naming import add_words, is_acronym, is_systematic
 
-_HUMAN_DISEASE = "0700096"
+HUMAN_DISEASE = "0700096"
 # Headings that only organise the ontology, or that name a gene's locus.
 _NOT_A_DIAGNOSIS = re.compile(r"obsolete|susceptibility|caused by mutation|disease or disorder|\bby\b|animal")
 _MALIGNANT = re.compile(r"^malignant (?=.* (tumor|neoplasm)$)| malignant(?= (tumor|neoplasm)$)")
@@ -43,7 +43,7 @@ def add_diseases(draft: Draft, diseases: list[Disease]) -> None:
     @cache
     def is_human_disease(mondo_id: str) -> bool:
         parents = by_id[mondo_id].parents if mondo_id in by_id else []
-        return _HUMAN_DISEASE in parents or any(map(is_human_disease, parents))
+        return HUMAN_DISEASE in parents or any(map(is_human_disease, parents))
 
     wanted = [one for one in diseases if is_human_disease(one.id) and not _NOT_A_DIAGNOSIS.search(one.name)]
     entries = _equivalents(draft, wanted)

@@ -85,7 +85,8 @@ def add_tumor_wordings(draft: Draft, entry: Entry) -> None:
 def add_fused_names(draft: Draft, gene: Entry) -> None:
     """A gene and what is said of it, in one word: EGFRm, METamp, HER2neg, PARPi."""
     symbol = symbol_of(gene.id)
-    for stem in dict.fromkeys(name_key(name).replace(" ", "") for name in (symbol, gene.name)):
+    keys = [name_key(symbol), name_key(gene.name)]
+    for stem in dict.fromkeys([*keys, *(key.replace(" ", "") for key in keys)]):
         for ending, term in _FUSED_ENDINGS.items():
             if len(stem + ending) > _SHORT:  # "arm" is no mutation of AR
                 draft.add_key(stem + ending, Reading(Trust.ALIAS, term.format(symbol), Guard.NONE))

@@ -22,18 +22,20 @@ _BRITISH = {
     "estrogen": "oestrogen",
     "celiac": "coeliac",
 }
-_AMERICAN = re.compile(r"(?<![aoc])(?:" + "|".join(_BRITISH) + ")")
-_COUNTABLE = re.compile(
-    r"(oma|emia|tumor|cancer|neoplasm|syndrome|disorder|disease|inhibitor|agent|infection)$"
-)
+_AMERICAN = re.compile("|".join(_BRITISH))
+_NOUNS = "oma|emia|tumor|cancer|neoplasm|syndrome|disorder|disease|infection|fracture|defect|inhibitor|agent"
+_COUNTABLE = re.compile(f"({_NOUNS})$")
+_PLURAL = re.compile(f"({_NOUNS})s$")
 _EPONYM = re.compile(r"^(.*\b[a-z]{4,}) s (?=\w)")
 
 _TUMOR_WORDS = ("cancer", "carcinoma", "tumor", "neoplasm", "malignancy")
 _TUMOR = re.compile(r"(\w+(?: \w+)*?) (?:cancers?|carcinomas?|tumors?|neoplasms?|malignancy|malignancies)")
 _HISTOLOGY = re.compile(
     r"(\w+(?: \w+)*?) (adenocarcinoma|sarcoma|melanoma"
-    r"|(?:(?:squamous|non small|small|transitional|clear) cell|urothelial|neuroendocrine) (?:carcinoma|tumor))"
+    r"|(?:(?:squamous|non small|small|transitional|clear) cell|urothelial|neuroendocrine)"
+    r" (?:carcinoma|tumor))"
 )
+_SHORT_HISTOLOGIES = {"squamous cell carcinoma": ("scc",), "adenocarcinoma": ("adeno", "adenoca")}
 _ADJECTIVE = re.compile(r"(al|ic|ous|ian|id|ar|ive|ant|ine|ell|[imnt]ary|ed)$")
 _SYMBOL_PARTS = re.compile(r"[a-z]+|\d+")
 _MOST_SYMBOL_PARTS = 4
@@ -44,7 +46,7 @@ def plural(key: str) -> str:
 
 
 def word_spellings(key: str) -> list[str]:
-    """`key`, its plural, its British spelling and, for an eponym, the forms without an apostrophe."""
+    """`key` in the singular and the plural, in British spelling, and without an eponym's apostrophe."""
     keys = [key]
     if _EPONYM.match(key):
         keys += [_EPONYM.sub(r"\1 ", key), _EPONYM.sub(r"\1s ", key)]
@@ -52,6 +54,8 @@ def word_spellings(key: str) -> list[str]:
         keys += [re.sub(r"\bnon ", "non", known) for known in keys]
     if _COUNTABLE.search(key) and "  " not in key:
         keys += [plural(known) for known in keys]
+    elif _PLURAL.search(key):
+        keys += [known.removesuffix("s") for known in keys]
     keys += [_AMERICAN.sub(lambda found: _BRITISH[found[0]], known) for known in keys]
     return list(dict.fromkeys(keys))
 
@@ -74,8 +78,12 @@ def tumor_wordings(name: str) -> Iterator[str]:
         for wording in dict.fromkeys([histology, histology.replace(" carcinoma", " cancer")]):
             yield f"{site} {wording}"
             yield from _of_site(wording, site)
+        for short in _SHORT_HISTOLOGIES.get(histology, ()):
+            yield f"{site} {short}"
+            yield from _of_site(short, site)
     elif found := _TUMOR.fullmatch(key):
         site = found[1]
+        yield f"{site} ca"
         for word in _TUMOR_WORDS:
             yield from (f"{site} {word}", f"{site} {plural(word)}")
             yield from _of_site(word, site)

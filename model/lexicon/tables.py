@@ -1,17 +1,13 @@
-"""The readable tables in which we, and users, describe concepts. docs/vocabulary.md has the format."""
+"""Applying the rows of a table to a draft."""
 
-import csv
-from collections.abc import Iterable, Iterator
-
-import msgspec
-from msgspec import Struct
+from collections.abc import Iterable
 
 from trialsift.model.concepts import MARKER_KINDS, Kind, split_term
 from trialsift.model.derived import symbol_of
-from trialsift.model.errors import InputError
 from trialsift.model.folding import name_key
 from trialsift.model.lexicon.draft import TERM, Draft, Entry, best_known, own_id
 from trialsift.model.lexicon.naming import add_curated, add_fused_names, add_tumor_wordings
+from trialsift.model.lexicon.rows import Row
 from trialsift.model.vocabulary import Guard
 
 _GUARD_MARKS = {"!": Guard.CAPITALS, "?": Guard.CONTEXT}
@@ -19,61 +15,15 @@ _NO_PARENTS = "-"
 _LONGEST_NAME = 200
 
 
-class Row(Struct, forbid_unknown_fields=True):
-    place: str  # the file and line, for errors
-    kind: Kind
-    name: str
-    id: str = ""
-    synonyms: list[str] = []
-    parents: list[str] = []
-    implies: list[str] = []
-    targets: list[str] = []
-    treats: list[str] = []
-
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.place}: {problem}")
-
-
-_COLUMNS = Row.__struct_fields__[1:]
-_LIST_COLUMNS = _COLUMNS[3:]
-
-
-def read_rows(lines: Iterable[str], source: str) -> Iterator[Row]:
-    columns: list[str] = []
-    for number, cells in enumerate(csv.reader(lines, delimiter="\t"), 1):
-        cells = [cell.strip() for cell in cells]
-        place = f"{source}, line {number}"
-        if not any(cells) or cells[0].startswith("#"):
-            continue
-        if not columns:
-            columns = cells
-            if not {"kind", "name"} <= set(columns) <= set(_COLUMNS):
-                raise InputError(
-                    f"{place}: expected a tab-separated header of kind, name and any of {', '.join(_COLUMNS[2:])}."
-                )
-            continue
-        if any(cells[len(columns) :]):
-            raise InputError(f"{place}: there are more cells than columns; separate names with |, not tabs.")
-        fields = {
-            column: [item.strip() for item in cell.split("|") if item.strip()]
-            if column in _LIST_COLUMNS
-            else cell
-            for column, cell in zip(columns, cells, strict=False)
-        }
-        try:
-            yield msgspec.convert({"place": place, "name": "", **fields}, Row)
-        except msgspec.ValidationError:
-            raise InputError(
-                f"{place}: the kind must be disease, gene, variant, marker, drug or term."
-            ) from None
-
-
 def add_rows(draft: Draft, rows: Iterable[Row]) -> list[str]:
     """Returns each row's term. Relations come last, so that a row may refer to a later one."""
     terms = [(row, _add_concept(draft, row)) for row in rows]
-    for row, term in terms:
-        if entry := draft.entries.get(draft.current(term)):
-            _add_relations(draft, row, entry)
+    stored = [(row, entry) for row, term in terms if (entry := draft.entries.get(draft.current(term)))]
+    for row, entry in stored:
+        _add_relations(draft, row, entry)
+    for row, entry in stored:
+        if row.parents and entry.id in draft.ancestors(entry.id):
+            raise row.error(f"{entry.name} would be broader than itself; correct its parents.")
     return [draft.current(term) for _, term in terms]
 
 
@@ -81,9 +31,13 @@ def _unmarked(name: str) -> str:
     return name.rstrip("".join(_GUARD_MARKS))
 
 
+def _is_searchable(name: str) -> bool:
+    return name.isprintable() and len(name_key(name)) > 1 and len(name) <= _LONGEST_NAME
+
+
 def _add_concept(draft: Draft, row: Row) -> str:
     names = [row.name, *row.synonyms]
-    if bad := [name for name in names if not 1 < len(name_key(name)) <= _LONGEST_NAME]:
+    if bad := [name for name in names if not _is_searchable(name)]:
         raise row.error(
             f"cannot search for {bad[0][:40]!r}; use 2 to {_LONGEST_NAME} Latin letters or digits."
         )
@@ -97,7 +51,11 @@ def _add_concept(draft: Draft, row: Row) -> str:
     if entry:
         synonyms = [_unmarked(name) for name in row.synonyms if "," not in name]
         entry.synonyms = [*synonyms, entry.name, *entry.synonyms]
-        entry.name, entry.kind = _unmarked(row.name), row.kind
+        entry.kind = row.kind
+        if row.id or entry.id not in draft.prominent:
+            entry.name = _unmarked(row.name)
+        else:
+            entry.synonyms.insert(0, _unmarked(row.name))
     return term
 
 
@@ -115,7 +73,7 @@ def _stated_entry(draft: Draft, row: Row) -> Entry | None:
     if row.kind == "variant" or "~" in row.id:
         return None
     entry = draft.add(Entry(row.id, _unmarked(row.name), row.kind, list(known.parents) if known else []))
-    return draft.merge(entry, _same_things(draft, row))
+    return _merge(draft, row, entry, _same_things(draft, row))
 
 
 def _named_entry(draft: Draft, row: Row) -> Entry:
@@ -127,7 +85,14 @@ def _named_entry(draft: Draft, row: Row) -> Entry:
         same.insert(0, known)
     if not same:
         return draft.add(Entry(own_id(row.kind, name), name, row.kind))
-    return draft.merge(best_known(same), same)
+    well_known = [entry for entry in same if entry.id in draft.prominent]
+    return _merge(draft, row, best_known(well_known or same), same)
+
+
+def _merge(draft: Draft, row: Row, kept: Entry, same: list[Entry]) -> Entry:
+    if other := next((entry for entry in same if entry is not kept and entry.id in draft.prominent), None):
+        raise row.error(f"{other.name} is a concept apart from {kept.name}; relate them through parents.")
+    return draft.merge(kept, same)
 
 
 def _same_things(draft: Draft, row: Row) -> list[Entry]:
@@ -146,7 +111,12 @@ def _add_relations(draft: Draft, row: Row, entry: Entry) -> None:
         raise row.error(f"{reference!r} is no known {kind or 'concept'}; correct it, or give it a row.")
 
     if row.parents:
-        entry.parents = [resolve(parent, row.kind) for parent in row.parents if parent != _NO_PARENTS]
+        targeted = [parent for parent in entry.parents if parent.startswith("class:")]
+        entry.parents = [
+            resolve(parent, row.kind) for parent in row.parents if parent != _NO_PARENTS
+        ] + targeted
+    if (row.targets or row.treats) and row.kind != "drug":
+        raise row.error("only a drug has targets or treats a marker; move them to the drug's row.")
     genes = [resolve(gene, "gene") for gene in row.targets]
     entry.parents += [f"class:{symbol_of(gene)}" for gene in genes]
     entry.implies += map(resolve, row.implies)

@@ -77,14 +77,15 @@ def _without_salt(name: str, substances: Container[str]) -> str:
 
 def _file_name(substance: Substance, name: str, name_type: str) -> None:
     generic = _DRUG_REGISTER.sub("", name).strip()
+    is_biosimilar = _BIOSIMILAR.fullmatch(name) and substance.name in name
+    is_generic = name_type == "of" or generic != name or is_biosimilar
     if _is_code(name):
         substance.codes.append(name)
     # The brands of antibodies are filed as common names.
     elif _BRAND.fullmatch(name) and (name_type == "bn" or (name_type == "cn" and "MAB" in substance.name)):
         substance.brands.append(name.capitalize())
-    elif name_type == "of" or generic != name or (_BIOSIMILAR.fullmatch(name) and substance.name in name):
-        if not is_systematic(generic) and "," not in generic and "COMPONENT" not in generic:
-            substance.generic_names.append(generic)
+    elif is_generic and not is_systematic(generic) and "," not in generic and "COMPONENT" not in generic:
+        substance.generic_names.append(generic)
 
 
 def add_substances(draft: Draft, substances: list[Substance]) -> None:
