@@ -84,9 +84,9 @@ def similar_query(trial: TaggedTrial, terms: dict[str, float], recommended: dict
 
 def _term_clauses(term: str, weight: float) -> Iterator[Clause]:
     yield _term("subjects", term, weight)
-    yield _term("tags", *tags.narrower(tags.CONDITION, [term]), weight=weight * _SUBTYPE_WEIGHT)
+    yield _term("tags", tags.narrower(tags.CONDITION, [term])[0], weight * _SUBTYPE_WEIGHT)
     for place, place_weight in _PLACE_WEIGHTS.items():
-        yield _term("tags", *tags.named(place, [term]), weight=weight * place_weight)
+        yield _term("tags", tags.named(place, [term])[0], weight * place_weight)
 
 
 def _term(field: str, value: str, weight: float) -> Clause:

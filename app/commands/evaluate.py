@@ -1,12 +1,12 @@
 """`trialsift evaluate`."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from pathlib import Path
 
 import click
 import msgspec
 
+from trialsift.commands.querying import open_searcher
 from trialsift.evaluation import pm_paper
 from trialsift.evaluation.blend_training import train_network
 from trialsift.evaluation.hiding import Split, split_records
@@ -14,11 +14,9 @@ from trialsift.evaluation.pm_pairs import read_pairs
 from trialsift.evaluation.recommenders import MODEL_NAMES, measure_models, tune_paper_model
 from trialsift.evaluation.term_matrices import EXTRACTIONS, utility_matrix_of
 from trialsift.evaluation.term_metrics import Scores
-from trialsift.expander.search import Searcher
 from trialsift.lab.tables import print_table
 from trialsift.model.recommenders import DEFAULT_RECOMMENDER
 from trialsift.model.recommenders.utility import MIN_TRIALS
-from trialsift.settings import Settings, connect
 
 _SCORES = ["MSE", "MSER", "APTK", "APRK", "hidden P@3", "hidden top-3"]
 
@@ -110,7 +108,7 @@ def human_pm_paper(judged: Path) -> None:
     Example:
       trialsift evaluate human-pm-paper ../shared/judged
     """
-    searcher = _searcher()
+    searcher = open_searcher().pinned()
     years = {year: read_pairs(judged / year, searcher) for year in ("pm2017", "pm2018")}
     for year, pairs in years.items():
         click.echo(
@@ -133,14 +131,8 @@ def human_pm_paper(judged: Path) -> None:
     )
 
 
-def _searcher() -> Searcher:
-    settings = Settings.from_environment()
-    engine = click.get_current_context().with_resource(closing(connect(settings)))
-    return Searcher(engine, settings.index).pinned()
-
-
 def _split(terms: str, min_trials: int) -> Split:
-    utility = utility_matrix_of(_searcher(), terms, min_trials)
+    utility = utility_matrix_of(open_searcher().pinned(), terms, min_trials)
     trials, descriptors = utility.shape
     click.echo(f"{trials:,} trials, {descriptors:,} MeSH descriptors, {utility.nnz / trials:.0f} a trial\n")
     return split_records(utility)

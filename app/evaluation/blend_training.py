@@ -1,6 +1,7 @@
 """Trains the network that the default recommender ships with."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
@@ -34,9 +35,11 @@ def train_network(trainings: Sequence[Sparse], seed: int = 0) -> Network:
     # Folding the scaling into the first layer leaves a plain perceptron.
     weights[0] = weights[0] / scaler.scale_[:, None]
     biases[0] = biases[0] - scaler.mean_ @ weights[0]
-    return Network(
-        *([layer.astype(float).round(_DECIMALS).tolist() for layer in part] for part in (weights, biases))
-    )
+    return Network(weights=_rounded(weights), biases=_rounded(biases))
+
+
+def _rounded(layers: list[Dense]) -> list[Any]:
+    return [layer.astype(float).round(_DECIMALS).tolist() for layer in layers]
 
 
 def _examples(training: Sparse, random: np.random.Generator) -> Iterator[tuple[Dense, Positions]]:

@@ -92,7 +92,9 @@ def genes_in(text: str, vocabulary: Vocabulary) -> list[Gene]:
             drug_names = (
                 name for drug in drugs for name in (vocabulary[drug].name, *vocabulary[drug].synonyms)
             )
-            genes.append(Gene(as_words(gene.name), _names(gene.synonyms), _names(drug_names)))
+            genes.append(
+                Gene(as_words(symbol_of(gene.id)), _names([gene.name, *gene.synonyms]), _names(drug_names))
+            )
     return genes
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -34,15 +35,23 @@ BOOLEAN_EXPANSIONS = {
 }
 TOKEN_EXPANSIONS = {"no expansion": (False, False), "genes": (True, False), "genes and drugs": (True, True)}
 
+
+def _on_dense_rows(classifier: Any) -> Any:
+    return make_pipeline(FunctionTransformer(lambda rows: rows.toarray(order="F")), classifier)
+
+
+def _gaussian_kernel(rows: Any, training_rows: Any) -> Any:
+    """As wide as a trial's mean number of tokens. libsvm's own is far slower on sparse rows."""
+    return rbf_kernel(rows, training_rows, gamma=training_rows.shape[0] / training_rows.nnz)
+
+
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
-    "k-NN": partial(KNeighborsClassifier, metric="cosine"),
-    "random forest": partial(RandomForestClassifier, random_state=0),
-    "decision tree": partial(DecisionTreeClassifier, random_state=0),
-    "Gaussian naive Bayes": lambda: make_pipeline(
-        FunctionTransformer(lambda rows: rows.toarray()), GaussianNB()
-    ),
+    "k-NN": lambda: KNeighborsClassifier(metric="cosine"),
+    "random forest": lambda: _on_dense_rows(RandomForestClassifier(random_state=0)),
+    "decision tree": lambda: DecisionTreeClassifier(random_state=0),
+    "Gaussian naive Bayes": lambda: _on_dense_rows(GaussianNB()),
     "multinomial naive Bayes": MultinomialNB,
-    "SVM": partial(SVC, class_weight="balanced"),
+    "SVM": lambda: SVC(kernel=_gaussian_kernel, class_weight="balanced"),
 }
 
 

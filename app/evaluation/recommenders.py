@@ -19,7 +19,7 @@ from trialsift.model.recommenders.predictor import Predictor
 _YARDSTICKS: dict[str, type[Predictor]] = {"echo": Echo, "common": MostCommon}
 MODEL_NAMES = (*_YARDSTICKS, *reversed(RECOMMENDER_NAMES))
 
-_TAUS, _KS, _PENALTIES = (-4.0, -2.0, -1.0, 1.0), (1.0, 2.0, 8.0), (1.0, 100.0)
+_TAUS, _KS, _PENALTIES = (-2.0, -0.5, 1.0), (1.0, 8.0), (10.0, 100.0, 1000.0)
 
 
 class Measured(NamedTuple):

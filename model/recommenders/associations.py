@@ -54,7 +54,7 @@ def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -
         strengths = np.sqrt(share[kept] * sure[kept] / named[terms[kept]])
         found[int(column)] = {
             term: strength
-            for term, strength in zip(terms[kept].tolist(), strengths.tolist(), strict=True)
+            for term, strength in sorted(zip(terms[kept].tolist(), strengths.tolist(), strict=True))
             if _suits(concepts[term], concepts[column], targeted, vocabulary)
         }
     return {column: terms for column, terms in found.items() if terms}

@@ -26,17 +26,24 @@ def fit_table(
     subjects = subject_matrix(counts)
     # Queries name genes, variants and new drugs too, which are not MeSH descriptors; they join as subjects.
     mentions = mesh_matrix(counts).maximum(subjects)
-    kept = np.flatnonzero(records_with(mentions) >= MIN_TRIALS)
-    ids = np.array(list(counts.columns))[kept].tolist()
+    frequent = records_with(mentions) >= MIN_TRIALS
+    ids = sorted(concept_id for concept_id, column in counts.columns.items() if frequent[column])
+    kept = [counts.columns[concept_id] for concept_id in ids]
     allowed = associations(subjects[:, kept], ids, vocabulary) if ids else {}
     if not allowed:
         return {}
-    utility = utility_matrix(mentions[:, kept])
+    utility = utility_matrix(_in_order_of_content(mentions[:, kept]))
     predictions = _predict_for_each(predictor.fit(utility), utility, list(allowed))
     return {
         ids[column]: _weighed([ids[term] for term in terms], list(terms.values()), scores[list(terms)])
         for (column, terms), scores in zip(allowed.items(), predictions, strict=True)
     }
+
+
+def _in_order_of_content(matrix: Sparse) -> Sparse:
+    """Models break ties by position, and the order in which trials were read must not change a ranking."""
+    matrix.sort_indices()
+    return matrix[np.argsort(matrix @ np.random.default_rng(0).random(matrix.shape[1]))]
 
 
 def _predict_for_each(predictor: Predictor, utility: Sparse, columns: list[int]) -> Iterator[Dense]:

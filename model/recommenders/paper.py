@@ -80,5 +80,5 @@ def _greatest_variance(utility: Sparse) -> float:
     """The largest eigenvalue of R Rᵀ / records, by power iteration."""
     direction = np.ones(utility.shape[1], np.float32)
     for _ in range(20):
-        direction = utility.T @ (utility @ (direction / max(np.linalg.norm(direction), 1e-12)))
+        direction = utility.T @ (utility @ (direction / max(float(np.linalg.norm(direction)), 1e-12)))
     return float(np.linalg.norm(direction)) / utility.shape[0]
