@@ -48,11 +48,20 @@ def reserve(host: str, port: int) -> socket.socket:
 def serve(settings: Settings, listener: socket.socket) -> None:
     """Serves until Ctrl-C or SIGTERM, then raises SystemExit, in each worker too."""
     host, port = listener.getsockname()[:2]
+    # Fails if another server has taken the port during a load; `reuse_port` would share it in silence.
     listener.listen()
-    shown_host = f"[{host}]" if ":" in host else host
-    print(f"Serving on http://{shown_host}:{port}/ (Ctrl-C stops)", flush=True)
+    listener.close()
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+    def announce(worker: Any) -> None:
+        if worker.age == 1:
+            print(f"Serving on http://{address}/ (Ctrl-C stops)", flush=True)
+
     options = {
-        "bind": f"fd://{listener.detach()}",
+        "bind": address,
+        # The kernel then deals connections out evenly. Otherwise one worker takes a whole burst and keeps it.
+        "reuse_port": True,
+        "post_worker_init": announce,
         "workers": settings.workers or min(os.cpu_count() or 1, _MOST_WORKERS),
         "worker_class": "gthread",
         "threads": _THREADS,

@@ -6,8 +6,8 @@ None of them runs a script or reads another index.
 from collections.abc import Callable
 from typing import Any
 
-from trialsift.expander.filters import Clause
 from trialsift.model.errors import InputError
+from trialsift.model.logic import Clause
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Protocol
 
-from trialsift.expander.filters import Clause
 from trialsift.expander.rewrite.names import safe_names
 from trialsift.model import tags
 from trialsift.model.concepts import split_term
+from trialsift.model.logic import Clause
 from trialsift.model.vocabulary import Vocabulary
 
 FIELD_PLACES = {

@@ -7,7 +7,7 @@ import msgspec
 
 from trialsift.expander.expand import Knowledge, expand
 from trialsift.expander.expansion import Arm, Expansion, arm_named
-from trialsift.expander.filters import Clause, patient_clauses
+from trialsift.expander.filters import patient_clauses
 from trialsift.expander.pm_filter import human_pm_filter
 from trialsift.expander.ranking import ranked_query
 from trialsift.expander.rewrite.clauses import walk
@@ -16,6 +16,7 @@ from trialsift.expander.rewrite.text_clause import TextClause
 from trialsift.expander.rewrite.widening import widen
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
+from trialsift.model.logic import Clause
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, QueryConcept
 
 MAX_CLAUSES = 1_000

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from trialsift.expander.filters import Clause
 from trialsift.expander.rewrite.matchers import Matcher, names_allowed, names_of
 from trialsift.expander.rewrite.text_clause import TextClause
+from trialsift.model.logic import Clause
 from trialsift.model.query import QueryConcept
 from trialsift.model.vocabulary import Vocabulary
 
