@@ -9,7 +9,7 @@ from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
 from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
 from trialsift.model.evidence import BASKETS
 from trialsift.model.folding import name_key
-from trialsift.model.query import Edits, Query, QueryConcept
+from trialsift.model.query import Edits, Query, QueryConcept, synonyms_id
 from trialsift.model.reading import read_query
 from trialsift.model.recommenders import Recommender
 from trialsift.model.vocabulary import Vocabulary
@@ -70,7 +70,7 @@ def _synonyms(typed: QueryConcept, vocabulary: Vocabulary) -> Iterator[Addition]
     ]
     if names:
         source = "gene names" if typed.kind in MARKER_KINDS else f"{typed.kind} names"
-        yield Addition(f"synonyms:{typed.id}", concept.name, "synonyms", source, 1.0, typed.id, names)
+        yield Addition(synonyms_id(typed.id), concept.name, "synonyms", source, 1.0, typed.id, names)
 
 
 def _relatives(

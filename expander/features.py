@@ -27,14 +27,15 @@ def signals(case: Case) -> Iterator[Signal]:
     conflicts: dict[tuple[str, str], Check] = defaultdict(Check)
     for rule in conflict_rules(case):
         conflicts[rule.feature, rule.id] |= rule.check
-    yield from _signals((feature, check) for (feature, _), check in conflicts.items())
+    yield from _signals([(feature, check) for (feature, _), check in conflicts.items()])
 
     if case.disease:
         yield from _signals(_disease(case.disease))
     for marker in case.markers:
         # Each further marker adds less, and one that the trial rules out earns it nothing.
         scale = (_NEGATIVE_SCALE if marker.polarity == "negative" else 1.0) / sqrt(len(case.markers))
-        ruled_out = any_of(check for (_, concept), check in conflicts.items() if concept == marker.id)
+        other_change = conflicts["conflict.variant", marker.id] - marker.drug_given
+        ruled_out = conflicts["conflict.marker", marker.id] | other_change
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))

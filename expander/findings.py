@@ -7,15 +7,16 @@ from trialsift.expander.signal import Signal
 from trialsift.model import tags
 from trialsift.model.logic import fact, has
 
-_MOST_FINDINGS = 30
+_MOST_FINDINGS = 40
 _MOST_SUPERTYPES = 120
 _PER_IDF_POINT = 0.1
 
 
 def finding_signals(case: Case) -> Iterator[Signal]:
     query = case.query
-    findings = query.with_role("background") + (query.with_role("prior") if query.is_note else [])
-    findings = [finding for finding in findings if finding.polarity == "positive"]
+    # A finding that is named twice counts twice.
+    roles = ("background", "prior", "sought") if query.is_note and not query.is_oncology else ("background",)
+    findings = [c for c in query.concepts if c.role in roles and c.polarity == "positive"]
     diseases = [finding.id for finding in findings if finding.kind == "disease"][:_MOST_FINDINGS]
     others = [finding.id for finding in findings if finding.kind != "disease"][:_MOST_FINDINGS]
     for feature, place, ids in (
@@ -30,7 +31,7 @@ def finding_signals(case: Case) -> Iterator[Signal]:
                 feature, {"match": {"tags": " ".join(tags.named(place, ids))}}, _PER_IDF_POINT, is_scored=True
             )
     if query.is_note and not query.is_oncology:
-        yield from _whole_patient(case, [query.diagnosis, *diseases] if query.diagnosis else diseases)
+        yield from _whole_patient(case, diseases)
 
 
 def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:

@@ -12,7 +12,12 @@ def _folded_byte(code: int) -> int:
 
 _FOLDED_BYTES = bytes(map(_folded_byte, range(256)))
 _SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|[\u00ad\u200b\ufeff]")
-_PLAIN_MARKS = dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-") | dict.fromkeys("\u00a0\u202f", " ")
+_PLAIN_CHARACTERS = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+    **dict.fromkeys("\u00a0\u202f", " "),
+    # Alpha, beta, gamma and kappa, as gene symbols spell them: PDGFRA, TGFB.
+    **dict(zip("\u03b1\u03b2\u03b3\u03ba", "abgk", strict=True)),
+}
 
 
 def fold(text: str) -> str:
@@ -20,7 +25,7 @@ def fold(text: str) -> str:
 
     Each character gives exactly one, so a span of the result slices the original text too.
     """
-    return text.encode("latin-1", "replace").translate(_FOLDED_BYTES).decode("ascii")
+    return _plain(text).encode("latin-1", "replace").translate(_FOLDED_BYTES).decode("ascii")
 
 
 def name_key(name: str) -> str:
@@ -29,11 +34,14 @@ def name_key(name: str) -> str:
 
 def lower(text: str) -> str:
     """Lower-case ASCII with its punctuation, plain hyphens and plain spaces; one character for each."""
+    return _plain(text).encode("ascii", "replace").decode("ascii").lower()
+
+
+def _plain(text: str) -> str:
     if not text.isascii():
-        for variant, plain in _PLAIN_MARKS.items():
+        for variant, plain in _PLAIN_CHARACTERS.items():
             text = text.replace(variant, plain)
-        text = text.encode("ascii", "replace").decode("ascii")
-    return text.lower()
+    return text
 
 
 def squeeze_spaces(text: str) -> tuple[str, Sequence[int]]:

@@ -7,6 +7,18 @@ A missing value is empty or None and means unknown. Codes are spelt as in the re
 from msgspec import Struct
 
 OPEN_STATUSES = ("RECRUITING", "NOT_YET_RECRUITING", "ENROLLING_BY_INVITATION", "AVAILABLE")
+CLOSED_STATUSES = (
+    "ACTIVE_NOT_RECRUITING",
+    "COMPLETED",
+    "SUSPENDED",
+    "TERMINATED",
+    "WITHDRAWN",
+    "NO_LONGER_AVAILABLE",
+    "TEMPORARILY_NOT_AVAILABLE",
+    "APPROVED_FOR_MARKETING",
+    "WITHHELD",
+)
+STATUSES = (*OPEN_STATUSES, "UNKNOWN", *CLOSED_STATUSES)
 
 
 class Contact(Struct, omit_defaults=True):
@@ -72,6 +84,11 @@ class Trial(Struct, omit_defaults=True):
     last_update: str = ""
     sites: list[Site] = []
     contacts: list[Contact] = []
+
+    @property
+    def open_sites(self) -> list[Site]:
+        """A site that gives no status may be open."""
+        return [site for site in self.sites if site.status in (*OPEN_STATUSES, "UNKNOWN", "")]
 
 
 class TaggedTrial(Trial, omit_defaults=True):

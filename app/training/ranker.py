@@ -1,7 +1,11 @@
 """Fits the ranking weights: of two trials for one topic, the better judged should score higher.
 
 loss = mean over topics of the pairs' logistic loss  +  PULL * |weights - priors|²
+
+As in LambdaRank, a judged pair counts by what swapping it would change in the discounted gain.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,39 +18,32 @@ from trialsift.training.priors import PRIOR_WEIGHTS
 Vector = NDArray[np.float64]
 
 FOLDS = 5
-PULL = 0.004
+PULL = 0.002
+_ROUNDS = 3
 # Scores are this many times the log-odds of a pair.
 _TEMPERATURE = 2.0
-# An unjudged trial is only probably irrelevant.
-_UNJUDGED_WEIGHT = 0.1
+# The share of a topic's loss that comes from unjudged trials, which are only probably irrelevant.
+_UNJUDGED_SHARE = 0.2
 # What is right on its face keeps this share of its prior, whatever a few dozen topics say.
 _FLOOR, _CONFLICT_FLOOR = 0.4, 0.8
 
 
+class Pairs(NamedTuple):
+    values: Vector
+    better: NDArray[np.intp]
+    worse: NDArray[np.intp]
+    share: Vector
+
+
 def fit(topics: list[Topic], pull: float = PULL) -> dict[str, float]:
     priors = np.array(list(PRIOR_WEIGHTS.values()))
-    pairs = [(topic.values, *_pairs(topic)) for topic in topics]
-    pairs = [pair for pair in pairs if len(pair[1])]
-
-    def loss_and_gradient(weights: Vector) -> tuple[float, Vector]:
-        loss, gradient = pull * float(np.sum((weights - priors) ** 2)), 2 * pull * (weights - priors)
-        for values, better, worse, share in pairs:
-            scores = values @ weights / _TEMPERATURE
-            margins = scores[better] - scores[worse]
-            loss += float(share @ np.logaddexp(0, -margins)) / len(pairs)
-            push = share * expit(-margins)
-            by_trial = np.bincount(worse, push, len(scores)) - np.bincount(better, push, len(scores))
-            gradient += by_trial @ values / _TEMPERATURE / len(pairs)
-        return loss, gradient
-
-    floors = [
-        prior * (_CONFLICT_FLOOR if name.startswith("conflict.") else _FLOOR)
-        for name, prior in PRIOR_WEIGHTS.items()
-    ]
-    best = minimize(
-        loss_and_gradient, priors, jac=True, method="L-BFGS-B", bounds=[(floor, None) for floor in floors]
-    )
-    return {name: round(float(weight), 3) for name, weight in zip(FEATURES, best.x, strict=True)}
+    floors = priors * [_CONFLICT_FLOOR if name.startswith("conflict.") else _FLOOR for name in FEATURES]
+    bounds = [(floor, None) for floor in floors]
+    weights = priors
+    for _ in range(_ROUNDS):
+        pairs = [_pairs(topic, weights) for topic in topics]
+        weights = minimize(_loss, weights, (pairs, priors, pull), "L-BFGS-B", jac=True, bounds=bounds).x
+    return {name: round(float(weight), 3) for name, weight in zip(FEATURES, weights, strict=True)}
 
 
 def held_out_weights(topics: list[Topic], pull: float = PULL) -> list[dict[str, float]]:
@@ -55,8 +52,28 @@ def held_out_weights(topics: list[Topic], pull: float = PULL) -> list[dict[str, 
     return [folds[at % FOLDS] for at in range(len(topics))]
 
 
-def _pairs(topic: Topic) -> tuple[NDArray[np.intp], NDArray[np.intp], Vector]:
-    gains = np.maximum(topic.grades, 0)
+def _loss(weights: Vector, topics: list[Pairs], priors: Vector, pull: float) -> tuple[float, Vector]:
+    """With its gradient."""
+    loss, gradient = pull * float(np.sum((weights - priors) ** 2)), 2 * pull * (weights - priors)
+    for values, better, worse, share in topics:
+        scores = values @ weights / _TEMPERATURE
+        margins = scores[better] - scores[worse]
+        loss += float(share @ np.logaddexp(0, -margins)) / len(topics)
+        push = share * expit(-margins)
+        by_trial = np.bincount(worse, push, len(scores)) - np.bincount(better, push, len(scores))
+        gradient += by_trial @ values / _TEMPERATURE / len(topics)
+    return loss, gradient
+
+
+def _pairs(topic: Topic, weights: Vector) -> Pairs:
+    gains, is_judged = np.maximum(topic.grades, 0), topic.grades != UNJUDGED
+    ranks = np.argsort(np.argsort(np.where(is_judged, -(topic.values @ weights), np.inf), kind="stable"))
+    discounts = 1 / np.log2(ranks + 2)
     better, worse = np.nonzero(gains[:, None] > gains)
-    share = (gains[better] - gains[worse]) * np.where(topic.grades[worse] == UNJUDGED, _UNJUDGED_WEIGHT, 1.0)
-    return better, worse, share / max(share.sum(), 1e-9)
+    gap = gains[better] - gains[worse]
+    judged = gap * np.abs(discounts[better] - discounts[worse]) * is_judged[worse]
+    unjudged = gap * ~is_judged[worse]
+    share = (1 - _UNJUDGED_SHARE) * judged / (judged.sum() or 1) + _UNJUDGED_SHARE * unjudged / (
+        unjudged.sum() or 1
+    )
+    return Pairs(topic.values, better, worse, share)

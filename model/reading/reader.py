@@ -5,7 +5,16 @@ from functools import lru_cache
 
 from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, Mention, split_term
 from trialsift.model.errors import InputError
-from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, Query, QueryConcept, Reading, Role, Suggestion
+from trialsift.model.query import (
+    MAX_QUERY_CHARACTERS,
+    Edits,
+    Query,
+    QueryConcept,
+    Reading,
+    Role,
+    Suggestion,
+    synonyms_id,
+)
 from trialsift.model.reading.patient import read_patient
 from trialsift.model.reading.roles import main_diagnosis, role_of
 from trialsift.model.reading.spelling import suggest
@@ -39,6 +48,8 @@ def read_query(text: str, vocabulary: Vocabulary, edits: Edits = _NO_EDITS) -> Q
         for mention in tagger.tag(syntax.wanted, typed=not is_note or text.islower())
         if not _is_about_the_person(mention, text, patient_spans, vocabulary)
     ]
+    # Without its synonyms, a name is only words.
+    mentions = [mention for mention in mentions if synonyms_id(mention.id) not in edits.removed]
     kept = [mention for mention in mentions if mention.id not in edits.removed]
     query.concepts = [_concept(m, role_of(m, text, is_note), text, vocabulary) for m in kept]
     _lead_with_diagnosis(query, kept, vocabulary)

@@ -51,7 +51,7 @@ _HANGING = (
 _SIGN = re.compile(rf"(?P<plus>{_PLUS})|\s?\(-\)|\s?-ve\b|\s-(?=$|[,/;)])|-(?!{_HANGING})")
 _PREVIOUS = re.compile(
     rf"(?<![a-z\d])(?:(?P<drug>anti[ -]{{0,2}}|(?:inhibitors?|inhibition|antibod\w+) (?:of|to|against) "
-    rf"|targeting |against )"
+    rf"|(?:targeting|against) (?:the )?)"
     rf"|(?P<non>non[ -]?)|(?P<other_than>non-)?(?P<change>{CHANGE})(?:[ -]muta\w+)? (?:(?:in|of) (?:the )?)?"
     rf"|(?:{_NAMED_WORDS})(?P<link> (?:in|of|involving|for) (?:the |either )?|[ -]))$"
 )

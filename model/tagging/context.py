@@ -7,7 +7,9 @@ from trialsift.model.concepts import MARKER_KINDS, Mention
 from trialsift.model.criteria import BULLET, indentation
 from trialsift.model.tagging.cues import Cue, find_cues
 
-_FORWARD = frozenset({"negation", "exception", "prior", "family", "history", "diagnosis", "wish", "optional"})
+_FORWARD = frozenset(
+    {"negation", "exception", "prior", "family", "history", "diagnosis", "wish", "optional", "conditional"}
+)
 _VERDICTS = frozenset({"barring", "permission", "admission"})
 _SENTENCE_WIDE = frozenset({"passing", "incidental"})
 _BACKWARD = _VERDICTS | {"ruled_out", "in_relative"}

@@ -18,8 +18,9 @@ PROTEIN_CHANGE = (
     rf"(?:[_-]{_RESIDUE}\d{{2,4}})?(?:{_RESIDUE}?{_EDIT}[a-z*\d]*|(?:{_RESIDUE}|[x*])(?:/[a-z](?![a-z\d]))*)?"
 )
 _EXON_EDIT = r"(?:del|ins|skip)(?:etions?|ertions?|ping)?"
+_MORE_EXONS = r"(?:(?:, ?|,? or |,? and |/)\d{1,2}\b(?! ?(?:prior|line|cycle|year|month|week|y\W?o|[%+])))*"
 EXON_CHANGE = (
-    rf"(?:{_EXON_EDIT} (?:in |of )?)?ex(?:ons?)?[ -]?\d{{1,2}}(?:[ -]?\(?{_EXON_EDIT})?"
+    rf"(?:{_EXON_EDIT} (?:in |of )?)?ex(?:ons?)?[ -]?\d{{1,2}}{_MORE_EXONS}(?:[ -]?\(?{_EXON_EDIT})?"
     r"|del[ -]?19|e?(?:19[ -]?del|20[ -]?ins)(?:etions?|ertions?)?"
 )
 CHANGE = rf"(?:{EXON_CHANGE}|{PROTEIN_CHANGE})(?![a-z\d])"
@@ -66,7 +67,7 @@ def read_changes(written: str) -> list[str]:
     """The changes in a lower-case match of `CHANGE`; `v600e/k` holds two."""
     if _EXON.fullmatch(written):
         edit = next((edit for edit in ("del", "ins", "skip") if edit in written), "")
-        return [f"exon{''.join(filter(str.isdigit, written))}{edit}"]
+        return [f"exon{number}{edit}" for number in re.findall(r"\d+", written)]
     if prefix := _PROTEIN_PREFIX.match(written):
         written = written[prefix.end() :]
     short = _SPELT_OUT.sub(lambda name: _AMINO_ACIDS[name[0]], written).upper().replace("-", "_")

@@ -9,6 +9,7 @@ from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
 from trialsift.indexer.jobs import rebuild
 from trialsift.loading import default_options
+from trialsift.model.query import Edits, synonyms_id
 from trialsift.model.trial import Intervention, Trial
 
 
@@ -121,6 +122,11 @@ def test_every_name_of_a_drug_gives_the_same_list(search):
     assert [set(found) for found in lists] == [{"FIRST-LINE", "BARS-TKI", "AFTER"}]
     assert search("daraxonrasib")["CODE-NAME"].only_by_expansion
     assert search("daraxonrasib", "raw") == {}
+
+
+def test_without_its_synonyms_a_name_finds_only_itself(search, vocabulary):
+    removed = frozenset({synonyms_id(vocabulary.lookup("Tagrisso").readings[0])})
+    assert list(search("Tagrisso", edits=Edits(removed))) == ["FIRST-LINE"]
 
 
 def test_words_outside_the_vocabulary_count(search):

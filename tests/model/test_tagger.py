@@ -42,6 +42,8 @@ def terms(tagger, text, typed=False):
         ("FGFR2-BICC1 fusion", "variant:FGFR2:BICC1-fusion"),
         ("mutations in BRCA2 or PALB2", "variant:BRCA2:mutation variant:PALB2:mutation"),
         ("ALK or ROS1 rearrangement", "variant:ALK:fusion variant:ROS1:fusion"),
+        ("EGFR exon 19 or 21 mutations", "variant:EGFR:exon19 variant:EGFR:exon21"),
+        ("PDGFR\u03b1 D842V", "variant:PDGFRA:D842V"),
         ("dMMR", "marker:MSI-H"),
         ("microsatellite stable", "marker:MSI-H~negative"),
         ("PD-L1 <1%", "gene:CD274~negative"),
