@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from trialsift.expander.filters import CLOSED_STATUSES, all_of
+from trialsift.expander.filters import all_of
 from trialsift.model.logic import Clause
+from trialsift.model.trial import CLOSED_STATUSES
 
 _FIELDS = {"status": "status", "phase": "phases", "study_type": "study_type", "country": "countries"}
 _MAX_VALUES = 300  # more than there are countries

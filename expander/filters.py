@@ -9,22 +9,10 @@ from trialsift.expander.explanation import Conflict
 from trialsift.expander.places import Place
 from trialsift.expander.wording import age_range
 from trialsift.model.errors import InputError
-from trialsift.model.logic import Clause as Clause
+from trialsift.model.logic import Clause
 from trialsift.model.query import Patient
-from trialsift.model.trial import OPEN_STATUSES, Trial
+from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, STATUSES, Trial
 
-CLOSED_STATUSES = (
-    "ACTIVE_NOT_RECRUITING",
-    "COMPLETED",
-    "SUSPENDED",
-    "TERMINATED",
-    "WITHDRAWN",
-    "NO_LONGER_AVAILABLE",
-    "TEMPORARILY_NOT_AVAILABLE",
-    "APPROVED_FOR_MARKETING",
-    "WITHHELD",
-)
-STATUSES = (*OPEN_STATUSES, "UNKNOWN", *CLOSED_STATUSES)
 PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
 STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
 

@@ -10,7 +10,7 @@ from trialsift.expander.explanation import Conflict, HumanPM, Match, Passage
 from trialsift.expander.facets import Facets, Hidden
 from trialsift.expander.filters import limit_conflicts
 from trialsift.expander.places import Place
-from trialsift.expander.sites import LocatedSite, nearest_site, open_sites
+from trialsift.expander.sites import LocatedSite, nearest_site
 from trialsift.model.query import Patient
 from trialsift.model.trial import TaggedTrial
 
@@ -62,7 +62,7 @@ def make_hit(
     score: float = 0.0,
 ) -> Hit:
     explanation = explainer.explain(trial)
-    sites = open_sites(trial)
+    sites = trial.open_sites
     return Hit(
         nct_id=trial.nct_id,
         title=trial.title or trial.official_title,

@@ -5,7 +5,7 @@ import math
 import msgspec
 
 from trialsift.expander.places import Place
-from trialsift.model.trial import OPEN_STATUSES, Site, Trial
+from trialsift.model.trial import Site, Trial
 
 EARTH_RADIUS_KM = 6371.0088
 
@@ -23,10 +23,6 @@ def distance_km(place: Place | None, site: Site) -> float | None:
     across = math.cos(here) * math.cos(there) * math.sin(math.radians(site.lon - place.lon) / 2) ** 2
     haversine = math.sin((there - here) / 2) ** 2 + across
     return round(2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine))), 1)
-
-
-def open_sites(trial: Trial) -> list[Site]:
-    return [site for site in trial.sites if site.status in (*OPEN_STATUSES, "UNKNOWN", "")]
 
 
 def nearest_site(sites: list[Site], place: Place) -> LocatedSite | None:

@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 from trialsift.expander.facets import Facets, Hidden
-from trialsift.expander.filters import PHASES, STATUSES, STUDY_TYPES, parse_codes, parse_status
+from trialsift.expander.filters import PHASES, STUDY_TYPES, parse_codes, parse_status
 from trialsift.expander.wording import label
+from trialsift.model.trial import STATUSES
 from trialsift.webui.parameters import Parameters
 
 

@@ -52,6 +52,12 @@ def test_a_woman_is_not_offered_trials_for_men(searcher):
     )
 
 
+def test_without_its_synonyms_a_name_is_searched_for_as_typed(searcher):
+    [synonyms] = searcher.expand("AZD9291").added("synonyms")
+    assert len(hits(searcher, "AZD9291")) > 1
+    assert list(hits(searcher, "AZD9291", edits=Edits(frozenset({synonyms.id})))) == ["EXAMPLE-003"]
+
+
 def test_a_closed_site_is_not_near(searcher):
     assert "EXAMPLE-004" not in hits(searcher, LUNG, filters=near_seattle(100))
     assert hits(searcher, LUNG, filters=near_seattle())["EXAMPLE-004"].site.city == "Denver"
