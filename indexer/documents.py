@@ -8,10 +8,8 @@ from msgspec.structs import asdict
 
 from trialsift.indexer.versions import Version
 from trialsift.model.annotation import Annotator
-from trialsift.model.trial import OPEN_STATUSES, Site, TaggedTrial, Trial
+from trialsift.model.trial import Site, TaggedTrial, Trial
 from trialsift.model.vocabulary import Vocabulary
-
-_MAY_BE_OPEN = frozenset({*OPEN_STATUSES, "UNKNOWN", ""})
 
 Point = tuple[float, float]
 
@@ -44,7 +42,7 @@ def annotator_for(packed_vocabulary: bytes) -> Annotator:
 def encode_document(version: Version, fingerprint: int, annotator: Annotator) -> bytes:
     fields = asdict(version)
     row, record_date = fields.pop("row"), fields.pop("record_date")
-    open_sites = [site for site in version.sites if site.status in _MAY_BE_OPEN]
+    open_sites = version.open_sites
     document = Document(
         **asdict(annotator.annotate(Trial(**fields))),
         fingerprint=fingerprint,

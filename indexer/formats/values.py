@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from trialsift.indexer.formats.record import BadRecord
 from trialsift.indexer.formats.text import one_line
-from trialsift.model.trial import OPEN_STATUSES
+from trialsift.model.trial import STATUSES
 
 EXAMPLE_PREFIX = "EXAMPLE-"
 _ID = re.compile(rf"NCT[0-9]{{8}}|{EXAMPLE_PREFIX}[0-9]{{3,8}}")
@@ -21,11 +21,6 @@ _LEGACY_CODES = {
     "OBSERVATIONAL_PATIENT_REGISTRY": "OBSERVATIONAL",
     "UNKNOWN_STATUS": "UNKNOWN",
 }
-_STATUSES = (
-    *OPEN_STATUSES,
-    *("ACTIVE_NOT_RECRUITING", "COMPLETED", "SUSPENDED", "TERMINATED", "WITHDRAWN", "WITHHELD", "UNKNOWN"),
-    *("APPROVED_FOR_MARKETING", "NO_LONGER_AVAILABLE", "TEMPORARILY_NOT_AVAILABLE"),
-)
 _PHASE = re.compile(r"(EARLY.?)?PHASE ?([0-4])")
 
 _AGE = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)\s*(year|month|week|day|hour|minute)s?")
@@ -60,7 +55,7 @@ def code(text: str) -> str:
 
 
 def status(text: str) -> str:
-    return _one_of(_STATUSES, text, "a recruitment status")
+    return _one_of(STATUSES, text, "a recruitment status")
 
 
 def sex(text: str) -> str:
