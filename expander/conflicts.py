@@ -7,8 +7,9 @@ from msgspec import Struct
 from trialsift.expander.case import Case
 from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
-from trialsift.model.evidence import BASKETS, SELECTING, ConceptEvidence, DiseaseEvidence, MarkerEvidence
+from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, fact, has
+from trialsift.model.tags import SELECTING
 
 _MOST_FINDINGS = 12
 _STATED = tags.REQUIRED

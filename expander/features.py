@@ -10,9 +10,10 @@ from trialsift.expander.findings import finding_signals
 from trialsift.expander.signal import Signal
 from trialsift.expander.text import text_signals
 from trialsift.model import tags
-from trialsift.model.evidence import SELECTING, STUDIED, DiseaseEvidence, MarkerEvidence
+from trialsift.model.evidence import DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
 from trialsift.model.query import Patient
+from trialsift.model.tags import SELECTING, STUDIED
 
 Checks = Iterable[tuple[str, Check]]
 

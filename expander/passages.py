@@ -7,7 +7,7 @@ from trialsift.model.criteria import BULLET
 from trialsift.model.folding import lower
 from trialsift.model.layout import PLACE_NAMES, Layout, unpack_span
 from trialsift.model.logic import Check
-from trialsift.model.tagging.context import sentence_around
+from trialsift.model.tagging.sentences import sentence_around
 from trialsift.model.trial import TaggedTrial
 
 # Characters kept on each side of a mention in a long sentence.

@@ -7,8 +7,8 @@ from trialsift.expander.pm_filter import classifier_for
 from trialsift.model import tags
 from trialsift.model.concepts import NEOPLASMS
 from trialsift.model.derived import symbol_of
-from trialsift.model.evidence import SELECTING
 from trialsift.model.logic import has
+from trialsift.model.tags import SELECTING
 from trialsift.model.trial import TaggedTrial
 
 _CANCER_NAMED = has(tags.within(SELECTING + tags.KEYWORD, NEOPLASMS))

@@ -23,11 +23,12 @@ from trialsift.model.vocabulary import Vocabulary
 TAGGER_VERSION = 1
 
 _SUBJECT_PLACES = tags.HEADLINE + tags.KEYWORD + tags.INTERVENTION + tags.SUMMARY
-# Elsewhere only markers are worth the time of reading the sentence.
-_CAREFUL_PLACES = tags.TITLE + tags.INCLUSION + tags.EXCLUSION
+# The kinds of concept that are worth the time of reading their sentence, by place.
+_READ_IN_CONTEXT = dict.fromkeys(PLACES, MARKER_KINDS) | dict.fromkeys(
+    tags.TITLE + tags.INCLUSION + tags.EXCLUSION, MARKER_KINDS | {"disease", "drug"}
+)
 # A passing mention of a disease or drug says nothing of its supertypes.
 _PASSING_PLACES = tags.BODY + tags.EXCLUSION + tags.ALLOWED
-_SELECTING = tags.HEADLINE + tags.INCLUSION
 _START, _ID = attrgetter("start"), attrgetter("id")
 
 
@@ -44,56 +45,54 @@ class Annotator:
         mentions = self._tagger.find(layout.text, folded)
         cuts = [bisect_left(mentions, end, key=_START) for end in layout.ends]
         by_place = {place: mentions[a:b] for place, a, b in zip(PLACES, [0, *cuts], cuts, strict=False)}
-
-        first_spans: dict[tuple[str, str], int] = {}
-        for place, found in by_place.items():
-            is_careful = place in _CAREFUL_PLACES
-            careful = [m for m in found if m.kind in MARKER_KINDS or (is_careful and m.kind != "term")]
-            read_context(layout.text, folded, careful)
-            for mention in found:
-                if mention.kind == "term" and place == tags.EXCLUSION:
-                    continue
-                is_plain = not mention.context and mention.polarity == "positive"
-                key = (place, mention.id) if is_plain else stance(place, mention)
-                if key not in first_spans:
-                    first_spans[key] = pack_span(mention.start, mention.end)
-                if mention.kind in MARKER_KINDS and key[0] in _SELECTING and "bare" not in mention.context:
-                    first_spans.setdefault((tags.REQUIRED, key[1]), pack_span(mention.start, mention.end))
-
-        spans: dict[str, int] = {}
-        for key, span in reversed(first_spans.items()):
-            for tag in self._tags_of(*key):
-                spans[tag] = span
+        in_context = [
+            m for place, kinds in _READ_IN_CONTEXT.items() for m in by_place[place] if m.kind in kinds
+        ]
+        read_context(layout.text, folded, in_context)
+        spans = self._first_spans(by_place)
         spans |= trial_facts(trial, layout, folded, by_place, spans, self.vocabulary)
-        mesh = Counter(filter(self._is_descriptor, map(_ID, mentions)))
-        return TaggedTrial(
-            *astuple(trial)[: len(Trial.__struct_fields__)],
-            tags=" ".join(spans),  # type: ignore[misc]
-            spans=list(spans.values()),
-            mesh=list(mesh),
-            mesh_counts=list(mesh.values()),
-            subjects=_subjects(by_place),
-            title_diseases=len({m.id for m in by_place[tags.TITLE] if m.kind == "disease"}),
-        )
+        counts = Counter(map(_ID, mentions))
 
-    def _tags_of_term(self, place: str, term: str) -> list[str]:
+        tagged = TaggedTrial(*astuple(trial)[: len(Trial.__struct_fields__)])
+        tagged.tags, tagged.spans = " ".join(spans), list(spans.values())
+        tagged.mesh = list(filter(self._is_descriptor, counts))
+        tagged.mesh_counts = list(map(counts.__getitem__, tagged.mesh))
+        subjects = {
+            m.id: None for place in _SUBJECT_PLACES for m in by_place[place] if m.polarity != "negative"
+        }
+        tagged.subjects = list(subjects)
+        tagged.title_diseases = len({m.id for m in by_place[tags.TITLE] if m.kind == "disease"})
+        return tagged
+
+    def _first_spans(self, by_place: dict[str, list[Mention]]) -> dict[str, int]:
+        """Each tag with the span that first gives it; going backwards lets the first overwrite the rest."""
+        spans: dict[str, int] = {}
+        tags_of = self._tags_of
+        for place, mentions in reversed(by_place.items()):
+            for mention in reversed(mentions):
+                if mention.context or mention.polarity != "positive":
+                    found = tags_of(*stance(place, mention), "bare" in mention.context)
+                else:
+                    found = tags_of(place, mention.id, False)
+                span = pack_span(mention.start, mention.end)
+                for tag in found:
+                    spans[tag] = span
+        return spans
+
+    def _tags_of_term(self, place: str, term: str, is_bare: bool) -> list[str]:
         concept_id, polarity = split_term(term)
         concept = self.vocabulary[concept_id]
-        found = tags.named(place, [term])
-        if concept.kind in MARKER_KINDS or (concept.kind != "term" and place not in _PASSING_PLACES):
+        if concept.kind == "term":
+            return [] if place == tags.EXCLUSION else tags.named(place, [term])
+        is_marker = concept.kind in MARKER_KINDS
+        places = place + tags.REQUIRED if is_marker and place in tags.SELECTING and not is_bare else place
+        found = tags.named(places, [term])
+        if is_marker or place not in _PASSING_PLACES:
             found += tags.narrower(
-                place, (join_term(a, polarity) for a in self.vocabulary.ancestors(concept_id))
+                places, (join_term(one, polarity) for one in self.vocabulary.ancestors(concept_id))
             )
         # Barring triple-negative cancer does not bar every HER2-negative one.
         if polarity == "positive" and (place != tags.EXCLUSION or concept.kind == "drug"):
             for implied in concept.implies:
-                found += self._tags_of(place, implied)
-                if concept.kind == "disease" and place in _SELECTING:
-                    found += self._tags_of(tags.REQUIRED, implied)
+                found += self._tags_of(place, implied, False)
         return found
-
-
-def _subjects(by_place: dict[str, list[Mention]]) -> list[str]:
-    return list(
-        {m.id: None for place in _SUBJECT_PLACES for m in by_place[place] if m.polarity != "negative"}
-    )

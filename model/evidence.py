@@ -7,11 +7,10 @@ from trialsift.model import tags
 from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SOLID_TUMOR, join_term, split_term
 from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
 from trialsift.model.logic import Check, fact, has
+from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.vocabulary import Vocabulary
 
 BASKETS = (SOLID_TUMOR, BLOOD_CANCER, NEOPLASMS)
-STUDIED = tags.TITLE + tags.INTERVENTION
-SELECTING = tags.HEADLINE + tags.INCLUSION
 
 
 class ConceptEvidence:

@@ -48,7 +48,7 @@ class Layout:
 
 
 def pack_span(start: int, end: int) -> int:
-    return start << _LENGTH_BITS | min(end - start, _LONGEST_SPAN)
+    return start << _LENGTH_BITS | (end - start if end - start < _LONGEST_SPAN else _LONGEST_SPAN)
 
 
 def unpack_span(span: int) -> tuple[int, int]:

@@ -24,6 +24,10 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
         return tags.ALLOWED, term
     if "conditional" in context and is_marker and (mention.polarity == "negative" or place == tags.EXCLUSION):
         return tags.ALLOWED, term
+    if "demand" in context and place == tags.EXCLUSION:
+        if mention.polarity != "negative":
+            return tags.ALLOWED, term
+        place = tags.INCLUSION
     is_admitted = "admission" in context
     is_barred = "barring" in context or (place == tags.EXCLUSION and not is_admitted)
     if "permission" in context or "family" in context or (is_admitted and place == tags.EXCLUSION):

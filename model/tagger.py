@@ -9,8 +9,8 @@ from trialsift.model.concepts import MARKER_KINDS, Kind, Mention, Polarity, spli
 from trialsift.model.folding import fold, lower, squeeze_spaces
 from trialsift.model.tagging.context import read_context
 from trialsift.model.tagging.doubt import Doubt
-from trialsift.model.tagging.ellipsis import SHARED_WORDS, find_elided
-from trialsift.model.tagging.loose_changes import find_loose_changes, find_run_in_genes
+from trialsift.model.tagging.ellipsis import JOINTS, SHARED_WORDS, find_elided
+from trialsift.model.tagging.loose_changes import candidate_words, find_loose_changes, find_run_in_genes
 from trialsift.model.tagging.markers import describe_markers, mentions_of
 from trialsift.model.tagging.scanning import Scanner, sorted_scanner
 from trialsift.model.vocabulary import Guard, Vocabulary
@@ -74,6 +74,7 @@ class Tagger:
             item
             for name in others
             if name.kind == "disease"
+            and lowered.endswith(JOINTS, 0, name.start)
             and (word := folded[name.start : name.end].rpartition(" ")[2]) in SHARED_WORDS
             for item in find_elided(lowered, name, word, self.vocabulary)
         ]
@@ -107,12 +108,19 @@ class Tagger:
         self, lowered: str, folded: str, names: list[Mention], doubt: Doubt, typed: bool
     ) -> list[Mention]:
         genes = [name for name in names if name.kind in MARKER_KINDS]
+        candidates = candidate_words(folded)
+        if not genes and not candidates:
+            return []
         starts = {gene.start for gene in genes}
-        genes += (gene for gene in find_run_in_genes(folded, self.vocabulary) if gene.start not in starts)
+        genes += (
+            gene
+            for gene in find_run_in_genes(folded, candidates, self.vocabulary)
+            if gene.start not in starts
+        )
         genes.sort(key=_START)
         described = doubt.trusted_markers(describe_markers(lowered, genes, self.vocabulary))
         markers = [mention for marker in described for mention in mentions_of(marker)]
-        loose = list(find_loose_changes(lowered, folded, markers, self.vocabulary, typed))
+        loose = list(find_loose_changes(lowered, candidates, markers, self.vocabulary, typed))
         if loose:
             markers += [
                 m for marker in describe_markers(lowered, loose, self.vocabulary) for m in mentions_of(marker)

@@ -27,6 +27,9 @@ SCOPE = "o"
 
 # Where a trial says what it is about.
 HEADLINE = TITLE + CONDITION
+# Where it says whom it is for, and what it tests.
+SELECTING = HEADLINE + INCLUSION
+STUDIED = TITLE + INTERVENTION
 # Every place that speaks for a concept.
 ANYWHERE = HEADLINE + KEYWORD + INTERVENTION + INCLUSION + PRIOR + SUMMARY + BODY
 

@@ -16,7 +16,7 @@ _OPENING = 150
 
 def role_of(mention: Mention, text: str, is_note: bool) -> Role:
     context = mention.context
-    if "family" in context or "in_relative" in context:
+    if context & {"family", "in_relative", "barring"}:
         return "ignored"
     if mention.kind in MARKER_KINDS:
         return "background" if is_note and "bare" in context else "sought"

@@ -9,15 +9,15 @@ from trialsift.model.tagging.notation import CHANGE, hotspot_gene, read_changes
 from trialsift.model.vocabulary import Vocabulary
 
 # Each branch starts on a digit, which the regular expression engine skips to quickly.
-_CANDIDATE = re.compile(r"\d(?:(?<=[a-z]\d)\d|(?<=exon \d)|(?<=ex \d)|\d(?:del|ins))")
+_CANDIDATE = re.compile(r"[0-9](?:(?<=[a-z]\d)\d|(?<=exon \d)|(?<=ex \d)|\d(?:del|ins))")
 _CHANGE = re.compile(CHANGE)
 _SHORTEST_SYMBOL, _LONGEST_SYMBOL = 3, 7
 _REACH = 120
 
 
-def find_run_in_genes(folded: str, vocabulary: Vocabulary) -> Iterator[Mention]:
+def find_run_in_genes(folded: str, candidates: list[int], vocabulary: Vocabulary) -> Iterator[Mention]:
     """The gene at the start of each word such as `krasg12c`."""
-    for start in _candidate_words(folded):
+    for start in candidates:
         for end in range(start + _SHORTEST_SYMBOL, start + _LONGEST_SYMBOL + 1):
             if folded[end - 1 : end] in (" ", ""):
                 break
@@ -29,11 +29,11 @@ def find_run_in_genes(folded: str, vocabulary: Vocabulary) -> Iterator[Mention]:
 
 
 def find_loose_changes(
-    lowered: str, folded: str, markers: list[Mention], vocabulary: Vocabulary, typed: bool
+    lowered: str, candidates: list[int], markers: list[Mention], vocabulary: Vocabulary, typed: bool
 ) -> Iterator[Mention]:
     """Each goes to the gene that its site is known for, else to the gene named just before it."""
     following = 0
-    for start in _candidate_words(folded):
+    for start in candidates:
         while following < len(markers) and markers[following].start <= start:
             following += 1
         previous = markers[following - 1] if following else None
@@ -57,7 +57,8 @@ def _gene_in_reach(lowered: str, previous: Mention | None, start: int) -> str | 
     return None if "\n" in lowered[previous.end : start] else symbol_of(previous.id)
 
 
-def _candidate_words(folded: str) -> list[int]:
+def candidate_words(folded: str) -> list[int]:
+    """Where the words start that may hold a change."""
     starts: dict[int, None] = {}
     for digit in _CANDIDATE.finditer(folded):
         # One character back, so that "exon 19" starts at its word.

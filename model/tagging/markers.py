@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trialsift.model.concepts import Mention, Polarity
+from trialsift.model.concepts import Mention
 from trialsift.model.derived import symbol_of
 from trialsift.model.tagging.attributes import Attributes, read_after, read_before
 from trialsift.model.vocabulary import Vocabulary
@@ -80,7 +80,7 @@ def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
         gap = _LIST_GAP.fullmatch(lowered, marker.after.end, following.name.start)
         marker.is_listed = gap is not None
         has_conjunction = gap is not None and (has_conjunction or bool(_CONJUNCTION.search(gap[0])))
-        if has_conjunction and not marker.after:
+        if has_conjunction and not marker.after and following.name.polarity == "positive":
             pairs.append((marker, following))
             if not marker.before:
                 marker.after = _shared(following.after, marker.after)
@@ -100,7 +100,9 @@ def mentions_of(marker: Marker) -> list[Mention]:
     is_gene = name.kind != "marker"
     if is_gene and (before.is_therapy or after.is_therapy):
         return [Mention(f"class:{symbol_of(name.id)}", "drug", start, end)]
-    polarity = _polarity(name.polarity, after.polarity or before.polarity)
+    polarity = (
+        (after.polarity or before.polarity or "positive") if name.polarity == "positive" else name.polarity
+    )
     changes = before.changes + after.changes
     alterations = before.alterations + after.alterations
     if marker.partner:
@@ -118,9 +120,3 @@ def mentions_of(marker: Marker) -> list[Mention]:
         Mention(f"variant:{symbol_of(name.id)}:{change}", "variant", start, end, polarity, context)
         for change in dict.fromkeys(changes + alterations)
     ]
-
-
-def _polarity(of_name: Polarity, stated: Polarity | None) -> Polarity:
-    if stated in (None, "positive"):
-        return of_name
-    return "positive" if of_name == stated == "negative" else stated

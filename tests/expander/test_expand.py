@@ -39,7 +39,8 @@ def test_the_raw_arm_adds_nothing(knowledge):
     assert expand("NSCLC KRAS G12C", knowledge, ARMS["raw"]).additions == []
 
 
-def test_any_addition_can_be_removed(knowledge):
-    ids = [addition.id for addition in expand("NSCLC KRAS G12C", knowledge).additions]
-    kept = expand("NSCLC KRAS G12C", knowledge, edits=Edits(removed=frozenset(ids[::2]))).additions
-    assert [addition.id for addition in kept] == ids[1::2]
+def test_a_drug_or_a_relative_can_be_removed(knowledge):
+    every = expand("NSCLC KRAS G12C", knowledge)
+    removed = frozenset({every.added("drugs")[0].id, every.added("related")[0].id})
+    kept = expand("NSCLC KRAS G12C", knowledge, edits=Edits(removed)).additions
+    assert kept == [addition for addition in every.additions if addition.id not in removed]

@@ -44,6 +44,7 @@ def terms(tagger, text, typed=False):
         ("ALK or ROS1 rearrangement", "variant:ALK:fusion variant:ROS1:fusion"),
         ("EGFR exon 19 or 21 mutations", "variant:EGFR:exon19 variant:EGFR:exon21"),
         ("PDGFR\u03b1 D842V", "variant:PDGFRA:D842V"),
+        ("KRAS and microsatellite stable/proficient", "gene:KRAS marker:MSI-H~negative"),
         ("dMMR", "marker:MSI-H"),
         ("microsatellite stable", "marker:MSI-H~negative"),
         ("PD-L1 <1%", "gene:CD274~negative"),
