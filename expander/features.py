@@ -8,7 +8,7 @@ from trialsift.expander.case import Case
 from trialsift.expander.conflicts import conflict_rules, prior_classes
 from trialsift.expander.findings import finding_signals
 from trialsift.expander.signal import Signal
-from trialsift.expander.text import text_signals
+from trialsift.expander.text import marker_text_signals, text_signals
 from trialsift.model import tags
 from trialsift.model.evidence import DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
@@ -38,6 +38,8 @@ def signals(case: Case) -> Iterator[Signal]:
         other_change = conflicts["conflict.variant", marker.id] - marker.drug_given
         ruled_out = conflicts["conflict.marker", marker.id] | other_change
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
+        yield from marker_text_signals(marker, scale, ruled_out)
+        yield from _signals([("marker.any_state", marker.in_any_state)], scale)
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))
     yield from _signals(_history(case))
@@ -74,7 +76,9 @@ def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Checks:
     yield "marker.change", marker.change_at(SELECTING + _PASSING + tags.BODY)
     yield "marker.change_headline", marker.change_at(tags.HEADLINE)
     yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)
+    yield "marker.found", marker.mentioned | marker.targeted
     yield "marker.drug", marker.drug_given
+    yield "marker.pathway", marker.pathway_drug_given
     yield (
         "marker.drug_named",
         has(tags.named(tags.ANYWHERE, marker.drugs[:_BEST_KNOWN_DRUGS])) | marker.drug_given,

@@ -8,8 +8,9 @@ from trialsift.expander.case import Case
 from trialsift.expander.signal import Signal
 from trialsift.indexer.mapping import TEXT_FIELDS
 from trialsift.model.concepts import MARKER_KINDS
+from trialsift.model.evidence import MarkerEvidence
 from trialsift.model.folding import name_key
-from trialsift.model.logic import Clause
+from trialsift.model.logic import Check, Clause
 from trialsift.model.query import Query
 from trialsift.model.reading.syntax import blank
 from trialsift.model.reading.words import is_telling
@@ -22,6 +23,7 @@ _RAW_FIELDS = [f"{field}^2" if "title" in field or field == "conditions" else fi
 _MOST_CLAUSES = 960
 _MOST_NOTE_WORDS = 80
 _NOTE_FIELDS = ("title", "conditions", "keywords", "summary", "description", "inclusion")
+_NAME_FIELDS = ["title", "summary", "inclusion"]
 _MOST_REPEATS = 3
 _SHARED_WORDS = 4
 _PER_BM25_POINT = 0.1
@@ -77,12 +79,16 @@ def text_signals(case: Case) -> Iterator[Signal]:
     names = " ".join(
         c.name for c in query.with_role("sought")[:_MOST_TYPED_WORDS] if c.kind not in MARKER_KINDS
     )
-    markers = " ".join(marker.concept.name for marker in case.markers if marker.polarity == "positive")
-    for feature, text in (("text.names", names), ("text.markers", markers)):
-        if text:
-            yield Signal(
-                feature, bm25(text, ["title", "summary", "inclusion"]), _PER_BM25_POINT, is_scored=True
-            )
+    if names:
+        yield Signal("text.names", bm25(names, _NAME_FIELDS), _PER_BM25_POINT, is_scored=True)
+
+
+def marker_text_signals(marker: MarkerEvidence, scale: float, unless: Check) -> Iterator[Signal]:
+    """Tags say whether a trial names the marker; BM25 says how much of it is about the marker."""
+    if marker.polarity == "positive":
+        yield Signal(
+            "text.markers", bm25(marker.concept.name, _NAME_FIELDS), _PER_BM25_POINT * scale, True, unless
+        )
 
 
 def _note_words(query: Query) -> list[str]:

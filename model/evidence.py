@@ -11,6 +11,7 @@ from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.vocabulary import Vocabulary
 
 BASKETS = (SOLID_TUMOR, BLOOD_CANCER, NEOPLASMS)
+_PATHWAY_DRUGS = 8
 
 
 class ConceptEvidence:
@@ -123,8 +124,21 @@ class MarkerEvidence(ConceptEvidence):
         return self.mentioned | has(*states) | self.class_at(tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED)
 
     @cached_property
+    def in_any_state(self) -> Check:
+        places = tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED
+        return has(tags.within(places, self.gene), tags.within(places, f"{self.gene}~negative"))
+
+    @cached_property
     def drug_given(self) -> Check:
         return has(tags.named(STUDIED, (drug for drug in self.drugs if not drug.startswith("class:"))))
+
+    @cached_property
+    def pathway_drug_given(self) -> Check:
+        """The trial gives any drug against what the best known drugs for the marker aim at."""
+        broader = (
+            one for drug in self.drugs[:_PATHWAY_DRUGS] for one in (drug, *self.vocabulary.ancestors(drug))
+        )
+        return has(*(tags.within(STUDIED, one) for one in broader if one.startswith("class:")))
 
     def class_at(self, places: str) -> Check:
         """The trial speaks of drugs against the gene as a class."""

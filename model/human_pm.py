@@ -12,8 +12,9 @@ from typing import Final, Literal
 import msgspec
 
 from trialsift.model import tags
+from trialsift.model.concepts import BLOOD_CANCER
 from trialsift.model.evidence import MarkerEvidence
-from trialsift.model.logic import NEVER, Check, any_of, fact
+from trialsift.model.logic import NEVER, Check, any_of, fact, has
 
 FORMAT: Final = 1
 # Sums of its multiples are the same in the engine's floats as here.
@@ -36,13 +37,14 @@ def shipped_coefficients() -> Coefficients:
 
 class PMChecks:
     def __init__(self, markers: list[MarkerEvidence]) -> None:
-        led, targeted = fact(tags.MARKER_LED), fact(tags.TARGETED_STUDY)
+        cancer, led, targeted = fact(tags.CANCER), fact(tags.MARKER_LED), fact(tags.TARGETED_STUDY)
 
         def for_a_marker(check: Callable[[MarkerEvidence], Check], for_any_gene: Check = led) -> Check:
             return any_of(map(check, markers)) if markers else for_any_gene
 
         self.features = {
-            "cancer": fact(tags.CANCER),
+            "cancer": cancer,
+            "blood_cancer": has(tags.within(tags.HEADLINE, BLOOD_CANCER)),
             "advanced": fact(tags.ADVANCED),
             "genomic": fact(tags.GENOMIC),
             "profiling": fact(tags.PROFILING),
@@ -53,10 +55,14 @@ class PMChecks:
             "gene_summary": for_a_marker(lambda marker: marker.gene_at(tags.KEYWORD + tags.SUMMARY), NEVER),
             "gene_mentioned": for_a_marker(lambda marker: marker.mentioned),
             "gene_discussed": for_a_marker(lambda marker: marker.discussed),
+            "gene_in_any_state": for_a_marker(lambda marker: marker.in_any_state),
+            "exact_change_asked": for_a_marker(
+                lambda marker: cancer if marker.exact_changes else NEVER, NEVER
+            ),
             "gene_targeted": for_a_marker(lambda marker: marker.targeted, led & targeted),
         }
         # Whatever the odds, the flag needs the cancer and the gene aspects.
-        self.required = fact(tags.CANCER) & for_a_marker(lambda marker: marker.mentioned | marker.implicated)
+        self.required = cancer & for_a_marker(lambda marker: marker.mentioned | marker.implicated)
 
 
 class Classifier:

@@ -18,7 +18,7 @@ from trialsift.training.priors import PRIOR_WEIGHTS
 Vector = NDArray[np.float64]
 
 FOLDS = 5
-PULL = 0.002
+PULL = 0.0015
 _ROUNDS = 3
 # Scores are this many times the log-odds of a pair.
 _TEMPERATURE = 2.0
