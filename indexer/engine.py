@@ -6,7 +6,7 @@ which works with both and brings pooling, TLS and failover.
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import urlencode
 
 import elastic_transport
@@ -23,6 +23,12 @@ _BUSY_STATUSES = (429, 502, 503, 504)
 
 Params = Mapping[str, str | int]
 T = TypeVar("T")
+
+
+class _Options(TypedDict, total=False):
+    params: Params | None
+    timeout: float | None
+    content_type: str
 
 
 class EngineError(TrialsiftError):
@@ -121,44 +127,17 @@ class Engine:
 
     @overload
     def request(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        *,
-        params: Params | None = None,
-        timeout: float | None = None,
-        content_type: str = JSON,
-        type: type[T],
+        self, method: str, path: str, body: object = None, *, type: type[T], **options: Unpack[_Options]
     ) -> T: ...
 
     @overload
-    def request(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        *,
-        params: Params | None = None,
-        timeout: float | None = None,
-        content_type: str = JSON,
-    ) -> Any: ...
+    def request(self, method: str, path: str, body: object = None, **options: Unpack[_Options]) -> Any: ...
 
     def request(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        *,
-        params: Params | None = None,
-        timeout: float | None = None,
-        content_type: str = JSON,
-        type: Any = Any,
+        self, method: str, path: str, body: object = None, *, type: Any = Any, **options: Unpack[_Options]
     ) -> Any:
-        """The reply to a request that succeeded, decoded as `type`."""
-        status, reply = self.send(
-            method, path, body, params=params, timeout=timeout, content_type=content_type
-        )
+        """The reply to a request that succeeded, decoded as `type`. The options are those of `send`."""
+        status, reply = self.send(method, path, body, **options)
         if status >= 300:
             raise (BusyError if status in _BUSY_STATUSES else EngineError)(status, reply)
         try:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 import threading
 import uuid
@@ -25,6 +26,9 @@ from trialsift.settings import Settings, connect
 from trialsift.webui.application import WebSettings, create_app
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
