@@ -44,7 +44,9 @@ def main(picture: Path) -> None:
     )
     reader = MLPClassifier((64,), max_iter=1000, random_state=0).fit(training, training_digits)
 
-    model = PaperModel(tau=1.0, k=0.3, penalty=400.0, epochs=20, batch_size=64).fit(csr_array(training))
+    model = PaperModel(tau=1.0, k=0.3, penalty_per_record=0.28, epochs=20, batch_size=64).fit(
+        csr_array(training)
+    )
     masked = hide_half(csr_array(whole), np.random.default_rng(0))
     # The model learnt from images with twice the ink. Its guesses fill only the blank pixels.
     shown = masked.toarray()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,6 @@ BOOLEAN_EXPANSIONS = {
 TOKEN_EXPANSIONS = {"no expansion": (False, False), "genes": (True, False), "genes and drugs": (True, True)}
 
 
-def _on_dense_rows(classifier: Any) -> Any:
-    return make_pipeline(FunctionTransformer(lambda rows: rows.toarray(order="F")), classifier)
-
-
 def _gaussian_kernel(rows: Any, training_rows: Any) -> Any:
     """As wide as a trial's mean number of tokens. libsvm's own is far slower on sparse rows."""
     return rbf_kernel(rows, training_rows, gamma=training_rows.shape[0] / training_rows.nnz)
@@ -47,9 +44,10 @@ def _gaussian_kernel(rows: Any, training_rows: Any) -> Any:
 
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "k-NN": lambda: KNeighborsClassifier(metric="cosine"),
-    "random forest": lambda: _on_dense_rows(RandomForestClassifier(random_state=0)),
+    # One trial can have both labels, and each attempt to split its pairs would try every token.
+    "random forest": lambda: RandomForestClassifier(min_samples_split=10, random_state=0),
     "decision tree": lambda: DecisionTreeClassifier(random_state=0),
-    "Gaussian naive Bayes": lambda: _on_dense_rows(GaussianNB()),
+    "Gaussian naive Bayes": lambda: make_pipeline(FunctionTransformer(methodcaller("toarray")), GaussianNB()),
     "multinomial naive Bayes": MultinomialNB,
     "SVM": lambda: SVC(kernel=_gaussian_kernel, class_weight="balanced"),
 }

@@ -11,7 +11,9 @@ from scipy.sparse import csr_array
 
 from trialsift.model.concepts import Concept, is_mesh_descriptor, split_term
 from trialsift.model.evidence import BASKETS
+from trialsift.model.recommenders.counts import TermCounts
 from trialsift.model.recommenders.matrices import Sparse, presence, records_with, rows_of
+from trialsift.model.recommenders.utility import subject_matrix
 from trialsift.model.vocabulary import Vocabulary
 
 # A concept must be a subject of this many trials, and a term must be one of this many among them.
@@ -31,10 +33,13 @@ _PROCEDURES = ("E02.", "E04.")
 _NOT_PROCEDURES = ("E02.760", "E02.319.267", "E02.319.283", "E02.319.300", "E02.319.310")
 
 
-def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -> dict[int, dict[int, float]]:
-    """From a concept's column to those that may be recommended, each with a strength from 0 to 1."""
+def associations(
+    counts: TermCounts, ids: Sequence[str], vocabulary: Vocabulary
+) -> dict[int, dict[int, float]]:
+    """From a position in `ids` to those that may be recommended for it, each with a strength from 0 to 1."""
     concepts = [vocabulary[concept_id] for concept_id in ids]
-    about = presence(subjects @ _lineages(ids, vocabulary))
+    subjects = subject_matrix(counts)[:, [counts.columns[concept_id] for concept_id in ids]]
+    about = _about(ids, counts, vocabulary)
     named, taken_in = records_with(subjects), records_with(about)
     telling = np.array([_is_telling(concept) for concept in concepts]) & (taken_in <= _MOST_NARROWER * named)
     least_share = np.where(
@@ -42,14 +47,14 @@ def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -
     )
     askable = np.array([concept.kind != "term" and concept.id not in BASKETS for concept in concepts])
     columns = np.flatnonzero((askable | telling) & (taken_in >= _MIN_ABOUT))
-    targeted = _marker_bound(about, ids, vocabulary)
+    targeted = _marker_bound(counts, vocabulary)
 
     found = {}
-    for column, (terms, counts) in zip(columns, rows_of(about[:, columns].T.tocsr() @ subjects), strict=True):
-        sure = counts - np.sqrt(counts)  # one standard error less, so that a few trials prove little
+    for column, (terms, shared) in zip(columns, rows_of(about[:, columns].T.tocsr() @ subjects), strict=True):
+        sure = shared - np.sqrt(shared)  # one standard error less, so that a few trials prove little
         share = sure / taken_in[column]
-        elsewhere = (named[terms] - counts + 1) / (subjects.shape[0] - taken_in[column] + 1)
-        kept = telling[terms] & (counts >= _MIN_TOGETHER)
+        elsewhere = (named[terms] - shared + 1) / (subjects.shape[0] - taken_in[column] + 1)
+        kept = telling[terms] & (shared >= _MIN_TOGETHER)
         kept &= share >= np.maximum(least_share[terms], _MIN_ODDS * elsewhere)
         strengths = np.sqrt(share[kept] * sure[kept] / named[terms[kept]])
         found[int(column)] = {
@@ -62,7 +67,7 @@ def associations(subjects: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -
 
 def _is_telling(concept: Concept) -> bool:
     if concept.kind != "term":
-        return is_mesh_descriptor(concept.id)
+        return is_mesh_descriptor(concept.id) and concept.id not in BASKETS
     trees = concept.mesh_trees
     return any(tree.startswith(_PROCEDURES) for tree in trees) and not any(
         tree.startswith(_NOT_PROCEDURES) for tree in trees
@@ -79,32 +84,37 @@ def _suits(term: Concept, concept: Concept, targeted: set[str], vocabulary: Voca
     return term.id not in targeted or concept.id in targeted
 
 
-def _marker_bound(about: Sparse, ids: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+def _marker_bound(counts: TermCounts, vocabulary: Vocabulary) -> set[str]:
     """The targeted drugs whose trials often select by a marker, as trastuzumab's do, and their classes."""
-    trials_about = {one: trials for one, (trials, _) in zip(ids, rows_of(about.T.tocsr()), strict=True)}
     markers: dict[str, set[str]] = defaultdict(set)
     bound = set()
     for term, drugs in vocabulary.table.treatments.items():
         marker, polarity = split_term(term)
-        for drug in filter(trials_about.__contains__, drugs):
+        for drug in drugs:
             markers[drug] |= {marker, *vocabulary.ancestors(marker)}
-            if polarity != "positive":  # a trial's subjects leave out the markers that must be absent
-                bound.add(drug)
+        if polarity != "positive":  # a trial's subjects leave out the markers that must be absent
+            bound.update(drugs)
+    ids = sorted(set(markers).union(*markers.values()))
+    by_concept = rows_of(_about(ids, counts, vocabulary).T.tocsr())
+    trials = {concept_id: found for concept_id, (found, _) in zip(ids, by_concept, strict=True)}
     for drug, its_markers in markers.items():
-        selecting = np.concatenate([trials_about.get(marker, []) for marker in its_markers])
-        if np.isin(trials_about[drug], selecting).sum() >= _MIN_MARKER_SHARE * len(trials_about[drug]):
+        selecting = np.isin(trials[drug], np.concatenate([trials[marker] for marker in its_markers]))
+        if selecting.sum() >= _MIN_MARKER_SHARE * len(selecting):
             bound.add(drug)
     return bound.union(*map(vocabulary.ancestors, bound))
 
 
-def _lineages(ids: Sequence[str], vocabulary: Vocabulary) -> Sparse:
-    """Links each concept to itself and to the broader ones."""
-    columns = {concept_id: column for column, concept_id in enumerate(ids)}
+def _about(ids: Sequence[str], counts: TermCounts, vocabulary: Vocabulary) -> Sparse:
+    """Which trials have each of `ids`, or anything narrower, as a subject."""
+    positions = {concept_id: position for position, concept_id in enumerate(ids)}
     links = [
-        (row, columns[broader])
-        for row, concept_id in enumerate(ids)
+        (column, positions[broader])
+        for concept_id, column in counts.columns.items()
         for broader in (concept_id, *vocabulary.ancestors(concept_id))
-        if broader in columns
+        if broader in positions
     ]
-    narrow, broad = np.array(links).T
-    return csr_array((np.ones(len(links), np.float32), (narrow, broad)), shape=(len(ids), len(ids)))
+    narrow, broad = np.array(links, np.intp).reshape(-1, 2).T
+    lineages = csr_array(
+        (np.ones(len(links), np.float32), (narrow, broad)), shape=(len(counts.columns), len(ids))
+    )
+    return presence(subject_matrix(counts) @ lineages)

@@ -21,7 +21,7 @@ PACKAGED_NETWORK = files("trialsift.model") / "data" / "blend.json"
 
 # What a term is worth if it is absent, present, or among the three highest hidden. The middle value
 # trades hidden P@3 against hidden top-3.
-WORTH = (0.0, 0.22, 1.0)
+WORTH = (0.0, 0.25, 1.0)
 
 
 class Network(msgspec.Struct):

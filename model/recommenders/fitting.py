@@ -23,13 +23,12 @@ def fit_table(
     predictor: Predictor, counts: TermCounts, vocabulary: Vocabulary
 ) -> dict[str, dict[str, float]]:
     """For each concept, the terms to recommend and their weights."""
-    subjects = subject_matrix(counts)
     # Queries name genes, variants and new drugs too, which are not MeSH descriptors; they join as subjects.
-    mentions = mesh_matrix(counts).maximum(subjects)
+    mentions = mesh_matrix(counts).maximum(subject_matrix(counts))
     frequent = records_with(mentions) >= MIN_TRIALS
     ids = sorted(concept_id for concept_id, column in counts.columns.items() if frequent[column])
     kept = [counts.columns[concept_id] for concept_id in ids]
-    allowed = associations(subjects[:, kept], ids, vocabulary) if ids else {}
+    allowed = associations(counts, ids, vocabulary) if ids else {}
     if not allowed:
         return {}
     utility = utility_matrix(_in_order_of_content(mentions[:, kept]))

@@ -19,9 +19,10 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class PaperModel:
-    tau: float = -1.0
-    k: float = 2.0
-    penalty: float = 10.0  # λ
+    tau: float = 1.0
+    k: float = 1.0
+    # The error is a sum over records, so λ must grow with them. It was tuned to 1,000 on 48,204.
+    penalty_per_record: float = 1000 / 48_204
     epochs: int = 5
     batch_size: int = 256
     seed: int = 0
@@ -32,7 +33,7 @@ class PaperModel:
         # Descent is stable with steps below two over the loss's greatest curvature.
         curvature = (
             1 + _greatest_variance(utility)
-        ) * self.neighbour_weights.max() ** 2 + self.penalty / records
+        ) * self.neighbour_weights.max() ** 2 + self.penalty_per_record
         random = np.random.default_rng(self.seed)
         for epoch in range(1, self.epochs + 1):
             batches = np.array_split(random.permutation(records), max(1, records // self.batch_size))
@@ -48,6 +49,7 @@ class PaperModel:
         self.neighbour_weights: Dense = np.exp(self.tau * (1 - cosines(utility)).clip(0) ** self.k)
         self.theta = np.zeros_like(self.neighbour_weights)
         self.bias = np.zeros(utility.shape[1], np.float32)
+        self.penalty = self.penalty_per_record * utility.shape[0]  # λ
         self.losses: list[float] = []
 
     def predict(self, visible: Sparse) -> Dense:

@@ -21,9 +21,10 @@ TRIALS = [
     "colorectal cancer, gene:EGFR, irinotecan",
     "colorectal cancer, gene:KRAS, cetuximab, irinotecan",
     "breast cancer, gene:ERBB2, trastuzumab, capecitabine",
+    "chronic myeloid leukemia, variant:ABL1:BCR-fusion, imatinib, hydroxyurea",
     "type 2 diabetes, metformin, sitagliptin, type 1 diabetes",
     "asthma, budesonide, quality of life",
-    "cancer, cisplatin",
+    *["cancer, cisplatin"] * 4,
     "migraine, sumatriptan",
     "epilepsy, levetiracetam",
 ]
@@ -60,6 +61,7 @@ def recommender(request, ids, vocabulary):
         pytest.param("NSCLC", "pemetrexed, docetaxel", id="no boilerplate and no other cancer"),
         pytest.param("type 2 diabetes, metformin", "sitagliptin", id="nothing typed and no other disease"),
         pytest.param("breast cancer", "capecitabine", id="no drug for a marker that was not typed"),
+        pytest.param("chronic myeloid leukemia", "hydroxyurea", id="nor if trials name only its variants"),
         pytest.param("colorectal cancer, gene:KRAS", "irinotecan", id="no drug that needs the wild type"),
         pytest.param("gene:EGFR, colorectal cancer", "irinotecan", id="the diagnosis has a veto"),
         pytest.param(

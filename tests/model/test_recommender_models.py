@@ -85,7 +85,7 @@ def test_neighbour_weights_follow_the_papers_formula():
 def test_descent_follows_the_numerical_gradient_of_the_papers_loss():
     random = np.random.default_rng(1)
     records = random.random((7, 5)) * (random.random((7, 5)) < 0.6)
-    model = PaperModel(tau=0.7, k=1.5, penalty=0.3)
+    model = PaperModel(tau=0.7, k=1.5, penalty_per_record=0.3 / len(records))
     model.start(sparse(records))
     before = random.normal(size=30)
     model.theta, model.bias = before[:25].reshape(5, 5).copy(), before[25:].copy()
