@@ -5,9 +5,14 @@ from msgspec import Struct, field
 from trialsift.expander.filters import Filters, filter_clauses, lower_unknowns
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
 from trialsift.expander.search import Searcher
-from trialsift.expander.similar_query import recommended_terms, similar_query, weighted_terms
+from trialsift.expander.similar_query import (
+    recommended_terms,
+    sharing_a_leading_term,
+    similar_query,
+    weighted_terms,
+)
 from trialsift.model import tags
-from trialsift.model.concepts import Kind, split_term
+from trialsift.model.concepts import NEOPLASMS, Kind, split_term
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
@@ -56,7 +61,7 @@ def similar_trials(
     recommended = recommended_terms(trial, terms, generation) if recommend else {}
     query = {
         "must": lower_unknowns(similar_query(trial, terms, recommended), filters),
-        "filter": list(filter_clauses(filters).values()),
+        "filter": [sharing_a_leading_term(terms, generation.vocabulary), *filter_clauses(filters).values()],
         "must_not": {"term": {"nct_id": trial.nct_id}},
     }
     body = {
@@ -85,7 +90,7 @@ def similar_trials(
 def _shared(
     other: TaggedTrial, terms: dict[str, float], recommended: dict[str, float], vocabulary: Vocabulary
 ) -> list[SharedTerm]:
-    """Diseases, markers and drugs come before MeSH's other terms."""
+    """Diseases, markers and drugs come before vaguer terms."""
     its_tags = set(other.tags.split())
     found = [term for term in terms if not its_tags.isdisjoint(tags.named(tags.ANYWHERE, [term]))]
     found += (term for term in recommended if term in other.subjects)
@@ -95,4 +100,4 @@ def _shared(
         concept = vocabulary[concept_id]
         name = concept.name if polarity == "positive" else f"{concept.name}-{polarity}"
         shared.append(SharedTerm(term, name, concept.kind, term in recommended))
-    return sorted(shared, key=lambda term: term.kind == "term")[:_MOST_SHARED]
+    return sorted(shared, key=lambda term: term.kind == "term" or term.id == NEOPLASMS)[:_MOST_SHARED]

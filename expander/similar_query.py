@@ -11,12 +11,12 @@ from math import sqrt
 from trialsift.indexer.generation import Generation
 from trialsift.model import tags
 from trialsift.model.concepts import split_term
-from trialsift.model.logic import Clause
+from trialsift.model.logic import Clause, has
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
 _MOST_TERMS = 40
-_MOST_SEEDS = 8
+_MOST_LEADING = 8
 # The first trial's places, in groups. The more terms of one kind a group has, the less each counts.
 _PLACE_GROUPS = (
     tags.TITLE,
@@ -62,7 +62,7 @@ def recommended_terms(
 ) -> dict[str, float]:
     """What the trial might have named, given its leading subjects."""
     recommender = generation.recommender()
-    seeds = [term for term in terms if term in trial.subjects][:_MOST_SEEDS]
+    seeds = [term for term in terms if term in trial.subjects][:_MOST_LEADING]
     recommended = recommender.recommend(seeds, generation.vocabulary) if recommender else []
     return {term: weight for term, weight in recommended if term not in terms}
 
@@ -80,6 +80,15 @@ def similar_query(trial: TaggedTrial, terms: dict[str, float], recommended: dict
             "negative_boost": _OTHER_PEOPLE_FACTOR,
         }
     }
+
+
+def sharing_a_leading_term(terms: dict[str, float], vocabulary: Vocabulary) -> Clause:
+    """A filter that drops the trials which share only common words, and so halves the engine's work."""
+    leading = [term for term in terms if vocabulary[split_term(term)[0]].kind != "term"][:_MOST_LEADING]
+    if not leading:
+        return {"match_all": {}}
+    stated = tags.ANYWHERE.replace(tags.BODY, "")
+    return has(tags.named(stated, leading), tags.narrower(tags.HEADLINE, leading)).clause()
 
 
 def _term_clauses(term: str, weight: float) -> Iterator[Clause]:

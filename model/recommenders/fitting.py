@@ -42,7 +42,8 @@ def fit_table(
 def _in_order_of_content(matrix: Sparse) -> Sparse:
     """Models break ties by position, and the order in which trials were read must not change a ranking."""
     matrix.sort_indices()
-    return matrix[np.argsort(matrix @ np.random.default_rng(0).random(matrix.shape[1]))]
+    fingerprints = np.asarray(matrix @ np.random.default_rng(0).random(matrix.shape[1]))
+    return matrix[np.argsort(fingerprints)]
 
 
 def _predict_for_each(predictor: Predictor, utility: Sparse, columns: list[int]) -> Iterator[Dense]:
