@@ -17,7 +17,8 @@ PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
 STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
 
 MAX_WITHIN_KM = 20_100  # halfway round the globe
-UNKNOWN_STATUS_FACTOR = 0.8
+# About what naming the disease in the headline earns, so that a far better fit still comes first.
+OPEN_STATUS_BONUS = 0.8
 # Small enough to put every trial that cannot be placed after those known to be in reach.
 UNPLACED_FACTOR = 0.001
 # Ages converted from months or weeks must not miss an equal limit by a rounding error.
@@ -139,11 +140,8 @@ def reach_clause(filters: Filters) -> Clause | None:
 def lower_unknowns(query: Clause, filters: Filters) -> Clause:
     """Lower the trials that pass a filter only because they leave its value out."""
     if filters.status == "open":
-        query = _lower_unless(query, {"terms": {"status": OPEN_STATUSES}}, UNKNOWN_STATUS_FACTOR)
+        is_open = {"constant_score": {"filter": {"terms": {"status": OPEN_STATUSES}}, "boost": OPEN_STATUS_BONUS}}
+        query = {"bool": {"must": query, "should": is_open}}
     if in_reach := reach_clause(filters):
-        query = _lower_unless(query, in_reach, UNPLACED_FACTOR)
+        query = {"boosting": {"positive": query, "negative": none_of(in_reach), "negative_boost": UNPLACED_FACTOR}}
     return query
-
-
-def _lower_unless(query: Clause, known_to_fit: Clause, factor: float) -> Clause:
-    return {"boosting": {"positive": query, "negative": none_of(known_to_fit), "negative_boost": factor}}
