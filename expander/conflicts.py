@@ -7,10 +7,12 @@ from msgspec import Struct
 from trialsift.expander.case import Case
 from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
+from trialsift.model.derived import BROAD_ALTERATIONS
 from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, fact, has
 from trialsift.model.tags import SELECTING
 
+_AKIN_ALTERATIONS = (("mutation", "loss"), ("amplification", "overexpression"), ("fusion",))
 _MOST_FINDINGS = 12
 _STATED = tags.REQUIRED
 
@@ -35,6 +37,11 @@ def conflict_rules(case: Case) -> list[Rule]:
         rules += _disease_rules(case.disease)
     for marker in case.markers + case.implied:
         rules += _positive_rules(marker) if marker.polarity == "positive" else _negative_rules(marker)
+    rules += (
+        _other_kind_rule(marker)
+        for marker in case.markers
+        if marker.changes and marker.polarity == "positive"
+    )
     rules += map(_prior_rule, case.prior)
     findings = [c for c in case.query.concepts if c.kind == "disease" and c.role in ("sought", "background")]
     for finding in list({concept.id: concept for concept in findings}.values())[:_MOST_FINDINGS]:
@@ -83,6 +90,25 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
             other_change,
             marker.change_at(tags.ANYWHERE),
         )
+
+
+def _other_kind_rule(marker: MarkerEvidence) -> Rule:
+    """A trial of RET fusions is not one for a RET mutation."""
+    stem, _, kind = marker.changes[-1].rpartition(":")
+    akin = next(group for group in _AKIN_ALTERATIONS if kind in group)
+    others = has(
+        *(tags.within(tags.HEADLINE, f"{stem}:{other}") for other in BROAD_ALTERATIONS if other not in akin)
+    )
+    own = has(
+        *(tags.within(tags.ANYWHERE, f"{stem}:{same}") for same in akin), tags.named(_STATED, [marker.gene])
+    )
+    return Rule(
+        "conflict.variant",
+        marker.id,
+        f"Is for another change in {marker.vocabulary[marker.gene].name}",
+        others,
+        own,
+    )
 
 
 def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:

@@ -45,7 +45,10 @@ def signals(case: Case) -> Iterator[Signal]:
     yield from _signals(_history(case))
     for addition in case.expansion.added("recommended"):
         named = has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id]))
-        yield Signal("recommended", named.clause(), addition.weight)
+        # Beside a diagnosis they only break ties; without one they hint at it.
+        yield Signal(
+            "recommended.tie" if case.disease else "recommended.hint", named.clause(), addition.weight
+        )
     yield from _person(case.query.patient)
     yield from text_signals(case)
     yield from finding_signals(case)
@@ -90,7 +93,7 @@ def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Checks:
 
 
 def _kind_of_trial(case: Case) -> Checks:
-    if case.markers:
+    if any(marker.polarity == "positive" for marker in case.markers):
         yield "trial.profiling", fact(tags.PROFILING)
         yield "trial.genomic", fact(tags.GENOMIC)
         yield "trial.targeted", fact(tags.TARGETED_STUDY)
@@ -112,6 +115,8 @@ def _history(case: Case) -> Checks:
     patient = case.query.patient
     yield "prior.required", any_of(has(tags.named(tags.PRIOR, prior_classes(drug))) for drug in case.prior)
     yield "prior.named", any_of(drug.at(tags.PRIOR) for drug in case.prior)
+    # A trial that gives the same drug again, and does not ask for it before, is seldom meant for after it.
+    yield "conflict.again", any_of(drug.at(tags.TITLE) - drug.at(tags.PRIOR) for drug in case.prior)
     if patient.treated is not None:
         yield "setting.line", fact(tags.PRETREATED if patient.treated else tags.UNTREATED)
     if patient.stage:

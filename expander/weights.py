@@ -12,7 +12,7 @@ from trialsift.model.query import Query
 FORMAT: Final = 1
 PACKAGED_WEIGHTS = files("trialsift.expander") / "data" / "ranking.json"
 
-Profile = Literal["cancer", "general"]
+Profile = Literal["cancer", "cancer note", "general", "general note"]
 
 
 class StoredWeights(msgspec.Struct):
@@ -21,12 +21,14 @@ class StoredWeights(msgspec.Struct):
 
 
 def profile_of(query: Query) -> Profile:
-    return "cancer" if query.is_oncology else "general"
+    if query.is_oncology:
+        return "cancer note" if query.is_note else "cancer"
+    return "general note" if query.is_note else "general"
 
 
 @cache
 def shipped_weights(profile: Profile = "cancer") -> dict[str, float]:
-    """Both profiles have the same features."""
+    """Every profile has the same features."""
     return msgspec.json.decode(PACKAGED_WEIGHTS.read_bytes(), type=StoredWeights).profiles[profile]
 
 

@@ -16,6 +16,8 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
     if "optional" in context and (place in _CRITERIA or is_marker):
         return tags.ALLOWED, term
     if place not in _CRITERIA:
+        if "barring" in context and place == tags.TITLE:
+            return tags.EXCLUSION, term
         if is_denied:
             return tags.EXCLUSION if "prior" in context else tags.BODY, term
         return tags.PRIOR if mention.kind == "drug" and "prior" in context else place, term

@@ -13,7 +13,6 @@ from trialsift.model.errors import InputError
 from trialsift.model.human_pm import PACKAGED_CLASSIFIER
 from trialsift.training import classifier, ranker
 from trialsift.training.examples import judged_topics
-from trialsift.training.priors import PRIOR_WEIGHTS
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _folders = click.argument(
@@ -49,7 +48,7 @@ def ranking(folders: tuple[Path, ...], output: Path, held_out: Path | None) -> N
     by_topic: dict[str, dict[str, dict[str, float]]] = {}
     for profile in get_args(weights.Profile):
         own = [topic for topic in topics if topic.profile == profile]
-        profiles[profile] = ranker.fit(own) if own else PRIOR_WEIGHTS
+        profiles[profile] = ranker.fit(own)
         click.echo(f"Fitted the {profile} weights to {len(own)} topics.")
         for topic, fitted in zip(own, ranker.held_out_weights(own), strict=True) if held_out else ():
             by_topic.setdefault(topic.collection, {})[topic.id] = fitted

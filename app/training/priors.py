@@ -3,6 +3,8 @@
 The judged topics are few, and say nothing of prior therapy, stage or drugs sought.
 """
 
+from trialsift.expander.weights import Profile
+
 PRIOR_WEIGHTS = {
     "disease.headline": 0.8,
     "disease.title": 0.3,
@@ -16,8 +18,8 @@ PRIOR_WEIGHTS = {
     "marker.summary": 0.3,
     "marker.body": 0.2,
     "marker.mentioned": 0.6,
-    "marker.change": 0.6,
-    "marker.change_headline": 0.4,
+    "marker.change": 1.0,
+    "marker.change_headline": 0.8,
     "marker.family": 0.3,
     "marker.found": 0.3,
     "marker.any_state": 0.2,
@@ -38,11 +40,12 @@ PRIOR_WEIGHTS = {
     "drug.mentioned": 1.2,
     "topic.headline": 1.5,
     "topic.mentioned": 0.7,
-    "prior.required": 0.8,
-    "prior.named": 0.8,
-    "setting.line": 0.6,
+    "prior.required": 1.2,
+    "prior.named": 2.0,
+    "setting.line": 0.8,
     "setting.stage": 0.3,
-    "recommended": 0.1,
+    "recommended.tie": 0.05,
+    "recommended.hint": 1.0,
     "findings.title": 0.5,
     "findings.condition": 0.5,
     "findings.inclusion": 0.3,
@@ -62,12 +65,34 @@ PRIOR_WEIGHTS = {
     "text.conditions": 0.5,
     "text.summary": 0.5,
     "text.inclusion": 0.5,
-    "conflict.disease": 1.5,
+    "conflict.disease": 3.0,
     "conflict.marker": 2.5,
-    "conflict.variant": 2.0,
-    "conflict.prior": 1.5,
-    "conflict.line": 2.5,
-    "conflict.stage": 2.0,
+    "conflict.variant": 2.5,
+    "conflict.prior": 3.0,
+    "conflict.again": 1.5,
+    "conflict.line": 3.5,
+    "conflict.stage": 2.5,
     "conflict.finding": 0.4,
     "conflict.person": 1.5,
 }
+
+# A weight keeps this share of its prior, whatever a few dozen noisy topics say.
+_FLOOR, _FIRM_FLOOR = 0.3, 0.8
+# What an oncologist would insist on, and TREC's assessors were not asked to reward.
+_FIRM = (
+    "conflict.",
+    "prior.",
+    "setting.",
+    "drug.",
+    "marker.change",
+    "marker.required",
+    "disease.headline",
+)
+
+
+def floors(profile: Profile) -> list[float]:
+    # The diagnosis of a note outside oncology is a guess, so there only conflicts are firm.
+    firm, floor = ("conflict.", _FLOOR / 3) if profile == "general note" else (_FIRM, _FLOOR)
+    return [
+        prior * (_FIRM_FLOOR if name.startswith(firm) else floor) for name, prior in PRIOR_WEIGHTS.items()
+    ]

@@ -1,6 +1,6 @@
 """Fits the ranking weights: of two trials for one topic, the better judged should score higher.
 
-loss = mean over topics of the pairs' logistic loss  +  PULL * |weights - priors|²
+loss = sum over topics of the pairs' logistic loss  +  PULL * |weights - priors|²
 
 As in LambdaRank, a judged pair counts by what swapping it would change in the discounted gain.
 """
@@ -13,19 +13,17 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from trialsift.training.examples import FEATURES, UNJUDGED, Topic
-from trialsift.training.priors import PRIOR_WEIGHTS
+from trialsift.training.priors import PRIOR_WEIGHTS, floors
 
 Vector = NDArray[np.float64]
 
 FOLDS = 5
-PULL = 0.0015
+PULL = 0.2
 _ROUNDS = 3
 # Scores are this many times the log-odds of a pair.
 _TEMPERATURE = 2.0
 # The share of a topic's loss that comes from unjudged trials, which are only probably irrelevant.
 _UNJUDGED_SHARE = 0.2
-# What is right on its face keeps this share of its prior, whatever a few dozen topics say.
-_FLOOR, _CONFLICT_FLOOR = 0.4, 0.8
 
 
 class Pairs(NamedTuple):
@@ -36,13 +34,17 @@ class Pairs(NamedTuple):
 
 
 def fit(topics: list[Topic], pull: float = PULL) -> dict[str, float]:
+    """The topics share one profile."""
+    if not topics:
+        return PRIOR_WEIGHTS
     priors = np.array(list(PRIOR_WEIGHTS.values()))
-    floors = priors * [_CONFLICT_FLOOR if name.startswith("conflict.") else _FLOOR for name in FEATURES]
-    bounds = [(floor, None) for floor in floors]
+    bounds = [(floor, None) for floor in floors(topics[0].profile)]
     weights = priors
     for _ in range(_ROUNDS):
         pairs = [_pairs(topic, weights) for topic in topics]
-        weights = minimize(_loss, weights, (pairs, priors, pull), "L-BFGS-B", jac=True, bounds=bounds).x
+        weights = minimize(
+            _loss, weights, (pairs, priors, pull / len(topics)), "L-BFGS-B", jac=True, bounds=bounds
+        ).x
     return {name: round(float(weight), 3) for name, weight in zip(FEATURES, weights, strict=True)}
 
 

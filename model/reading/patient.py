@@ -44,7 +44,7 @@ _NAIVE = re.compile(
     r"\b(?:no|never had|without) (?:prior|previous) (?:systemic )?(?:therap(?:y|ies)|treatments?)\b(?! with)"
     r"|\bnever (?:been )?treated\b(?! with)|\b(?:tx|rx)[ -]naive\b"
 )
-_METASTATIC_TO = re.compile(r"\bt[\dx]\w? ?n[\dx]\w? ?m1")
+_NOT_EARLY = re.compile(r"\bt[\dx]\w? ?n[\dx]\w? ?m1|\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
 _PERSON_REACH = 40
 
 
@@ -114,7 +114,7 @@ def _sex_of(word: str) -> Sex:
 
 def _read_setting(patient: Patient, folded: str) -> list[Span]:
     stated = find_setting(folded, 0, len(folded))
-    if "advanced" in stated or _METASTATIC_TO.search(folded):
+    if "advanced" in stated or _NOT_EARLY.search(folded):
         patient.stage = "advanced"
     elif "early" in stated:
         patient.stage = "early"

@@ -21,6 +21,7 @@ _LINK = re.compile(r" (?:with|for|in|who|harbou?ring|treated) ")
 _DRUG_SUFFIX = re.compile(
     r" +(?:(naive|free)|refractory|resistan\w+|pretreated|failure|exposed|experienced)\b"
 )
+_TESTS_NEGATIVE = re.compile(r" (?:sero)?negative (?!for)")
 _NONE: Kinds = frozenset()
 
 
@@ -41,6 +42,10 @@ def read_context(text: str, folded: str, mentions: list[Mention]) -> None:
     for mention in mentions:
         if mention.kind == "drug" and (suffix := _DRUG_SUFFIX.match(folded, mention.end)):
             mention.context |= {"prior", "negation"} if suffix[1] else {"prior"}
+        elif mention.kind == "disease" and text.endswith(("non-", "Non-"), 0, mention.start):
+            mention.context |= {"barring"}
+        elif mention.kind == "disease" and _TESTS_NEGATIVE.match(folded, mention.end):
+            mention.context |= {"negation"}
         if "negation" in mention.context or "ruled_out" in mention.context:
             mention.polarity = "positive" if mention.polarity == "negative" else "negative"
 

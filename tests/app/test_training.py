@@ -1,9 +1,10 @@
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
 
-from trialsift.expander.weights import shipped_weights
+from trialsift.expander.weights import Profile, shipped_weights
 from trialsift.training.examples import FEATURES, Topic
 from trialsift.training.priors import PRIOR_WEIGHTS
 from trialsift.training.ranker import fit, held_out_weights
@@ -57,7 +58,7 @@ def test_held_out_weights_know_nothing_of_their_topic():
         ] == [own]
 
 
-@pytest.mark.parametrize("profile", ["cancer", "general"])
+@pytest.mark.parametrize("profile", get_args(Profile))
 def test_the_shipped_weights_have_every_feature(profile):
     assert list(shipped_weights(profile)) == FEATURES
 

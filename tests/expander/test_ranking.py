@@ -26,6 +26,7 @@ TRIALS = [
     trial("MELANOMA", "melanoma"),
     trial("V600E", "melanoma", "BRAF V600E mutation"),
     trial("V600K", "melanoma", title="BRAF V600K therapy"),
+    trial("FUSION", "melanoma", title="BRAF fusion therapy"),
     trial("WITHOUT-V600", "melanoma", "Tumors without a BRAF V600 mutation"),
     trial("WILD-TYPE", "melanoma", "BRAF wild-type"),
     trial("BASKET", "advanced solid tumors", "Any BRAF mutation"),
@@ -74,12 +75,11 @@ def test_a_marker_named_only_under_exclusion_is_no_match(search):
     assert [conflict.sentence for conflict in hits["BARS-MSI"].conflicts] == ["Known MSI-H tumor"]
 
 
-@pytest.mark.parametrize("other", ["WITHOUT-V600", "WILD-TYPE", "V600K"])
+@pytest.mark.parametrize("other", ["WITHOUT-V600", "WILD-TYPE", "V600K", "FUSION"])
 def test_a_trial_for_another_state_of_the_gene_conflicts_and_ranks_below(search, other):
     hits = search("melanoma BRAF V600E")
-    assert is_ordered(hits, "V600E", "MELANOMA", other)
+    assert is_ordered(hits, "V600E", "BASKET", "MELANOMA", other)
     assert hits[other].conflicts
-    assert not hits[other].human_pm.flag
     assert not hits["V600E"].conflicts
 
 

@@ -44,6 +44,7 @@ def id_of(vocabulary):
         ("exclusion", "Patients must not have hepatitis B", "hepatitis B", tags.EXCLUSION),
         ("exclusion", "No prior osimertinib", "osimertinib", tags.EXCLUSION),
         ("exclusion", "Must not enter if any of the following apply:\n- Asthma", "asthma", tags.EXCLUSION),
+        ("title", "Non-NSCLC solid tumors", "NSCLC", tags.EXCLUSION),
         ("exclusion", "Known MSI-H tumor", "MSI-H", tags.EXCLUSION),
     ],
 )
