@@ -54,7 +54,7 @@ def vocabulary():
 
 @contextmanager
 def temporary_home():
-    # Not under pytest's own folder, which the engine's unprivileged user could not enter.
+    # Not under pytest's own folder, which is private: root's engine would keep its files elsewhere.
     with tempfile.TemporaryDirectory(prefix="trialsift-") as home:
         try:
             yield Path(home)

@@ -14,6 +14,7 @@ from typing import Literal
 import msgspec
 
 from trialsift.embedded import process
+from trialsift.embedded.location import make_folder
 from trialsift.indexer.engine import Engine
 from trialsift.model.errors import TrialsiftError, UnavailableError
 
@@ -35,10 +36,14 @@ class _State(msgspec.Struct):
 
 class EmbeddedEngine:
     def __init__(self, home: Path, heap_mb: int) -> None:
-        self.folder = home.resolve() / "engine"
+        self._entry = home.resolve() / "engine"
         self.heap_mb = heap_mb
         # Whether this object, and not an earlier command, launched the engine.
         self.started_here = False
+
+    @property
+    def folder(self) -> Path:
+        return self._entry.resolve()
 
     def is_running(self) -> bool:
         state = self._state()
@@ -46,6 +51,7 @@ class EmbeddedEngine:
 
     def connect(self, role: Role = "job") -> Engine:
         """Starts the engine unless it runs. It counts as in use until the result is closed or dropped."""
+        make_folder(self._entry)
         with self._exclusively():
             state = self._state()
             if state is None or not self._is_alive(state):
@@ -122,7 +128,6 @@ class EmbeddedEngine:
 
     # Locks are flock's, as claims must be shared, and must end with a process that is killed.
     def _open_lock(self, name: str) -> int:
-        self.folder.mkdir(parents=True, exist_ok=True)
         return os.open(self.folder / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
 
     @contextmanager

@@ -3,7 +3,6 @@
 import json
 import os
 import pwd
-import stat
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -11,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from trialsift.embedded.location import let_others_reach
 from trialsift.embedded.runtime import Runtime
-from trialsift.model.errors import InputError
 
 _UNPRIVILEGED_USER = "nobody"
 _OWNED_FOLDERS = ("config", "data", "logs", "tmp")
@@ -84,7 +83,7 @@ def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object
     """Starts the engine, detached from this process and its terminal, and returns its id."""
     user = pwd.getpwnam(_UNPRIVILEGED_USER) if os.geteuid() == 0 else None
     if user:
-        _let_others_reach(folder)
+        let_others_reach(folder)
     runtime = Runtime(folder / "runtime")
     runtime.ensure_installed()
     _configure(folder, port, overrides or {})
@@ -120,18 +119,6 @@ def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object
     # Collects its exit status, so that it leaves no zombie if it ends before this process does.
     threading.Thread(target=process.wait, daemon=True).start()
     return process.pid
-
-
-def _let_others_reach(folder: Path) -> None:
-    home = folder.parent
-    for parent in home.parents:
-        if not parent.stat().st_mode & stat.S_IXOTH:
-            raise InputError(
-                f"The engine does not run as root, and other users cannot enter {parent}; "
-                "set TRIALSIFT_HOME to a folder outside it, such as /var/lib/trialsift."
-            )
-    for ours in (home, folder):
-        ours.chmod(ours.stat().st_mode | stat.S_IROTH | stat.S_IXOTH)
 
 
 def _configure(folder: Path, port: int, overrides: Mapping[str, object]) -> None:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -97,8 +98,17 @@ def test_down_and_serve_start_nothing(tmp_path):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root drops privileges")
-def test_root_is_told_of_a_home_that_the_engine_could_not_enter(tmp_path):
+def test_root_can_have_a_home_below_a_private_folder_which_stays_private(tmp_path):
     tmp_path.chmod(0o700)
-    refused = run("status", home=tmp_path / "home")
-    assert refused.returncode == 2
-    assert f"cannot enter {tmp_path};" in refused.stderr
+    home = tmp_path / "home"
+    try:
+        with closing(embedded(home).connect()) as engine:
+            assert engine.request("GET", "/_cluster/health")["number_of_nodes"] == 1
+        assert tmp_path.stat().st_mode & 0o777 == 0o700
+        assert run("down", home=home).stdout == "Stopped the embedded engine.\n"
+    finally:
+        embedded(home).stop()
+        shutil.rmtree(embedded(home).folder)
+
+    refused = run("status", home=home)
+    assert (refused.returncode, "delete the link" in refused.stderr) == (2, True)
