@@ -13,6 +13,8 @@ from trialsift.model.vocabulary import Guard
 _GUARD_MARKS = {"!": Guard.CAPITALS, "?": Guard.CONTEXT}
 _NO_PARENTS = "-"
 _LONGEST_NAME = 200
+# Far above any real concept, and low enough for the hierarchy to be walked by recursion.
+_MOST_BROADER = 100
 
 
 def add_rows(draft: Draft, rows: Iterable[Row]) -> list[str]:
@@ -22,8 +24,14 @@ def add_rows(draft: Draft, rows: Iterable[Row]) -> list[str]:
     for row, entry in stored:
         _add_relations(draft, row, entry)
     for row, entry in stored:
-        if row.parents and entry.id in draft.ancestors(entry.id):
-            raise row.error(f"{entry.name} would be broader than itself; correct its parents.")
+        if row.parents:
+            _check_lineage(draft, row, entry)
+    # Once for each concept, however many rows gave it names.
+    for entry in {entry.id: entry for _, entry in stored}.values():
+        if entry.kind == "disease":
+            add_tumor_wordings(draft, entry)
+        elif entry.kind == "gene":
+            add_fused_names(draft, entry)
     return [draft.current(term) for _, term in terms]
 
 
@@ -122,7 +130,11 @@ def _add_relations(draft: Draft, row: Row, entry: Entry) -> None:
     entry.implies += map(resolve, row.implies)
     for marker in row.treats:
         draft.treatments[resolve(marker)].append(entry.id)
-    if row.kind == "disease":
-        add_tumor_wordings(draft, entry)
-    elif row.kind == "gene":
-        add_fused_names(draft, entry)
+
+
+def _check_lineage(draft: Draft, row: Row, entry: Entry) -> None:
+    broader = draft.ancestors(entry.id)
+    if entry.id in broader:
+        raise row.error(f"{entry.name} would be broader than itself; correct its parents.")
+    if len(broader) > _MOST_BROADER:
+        raise row.error(f"{entry.name} has over {_MOST_BROADER} broader concepts; give it fewer parents.")

@@ -121,6 +121,18 @@ def test_a_bad_file_is_refused(base, tmp_path, content, problem):
         add_table(base, tmp_path / "ours.tsv")
 
 
+def test_a_chain_of_parents_too_long_to_walk_is_refused(base, write):
+    chain = "".join(f"\ndrug;Class {level};Class {level + 1}" for level in range(1200))
+    with pytest.raises(InputError, match="line 2: Class 0 has over 100 broader concepts"):
+        add_table(base, write(f"kind;name;parents{chain}\ndrug;Class 1200"))
+
+
+def test_a_disease_may_get_its_synonyms_a_row_at_a_time(base, write):
+    rows = "".join(f"\ndisease;NSCLC;site{number} cancer" for number in range(300))
+    extended = add_table(base, write(f"kind;name;synonyms{rows}"))
+    assert term(extended, "site0 tumour") == term(extended, "carcinoma of the site299") == "D002289"
+
+
 def test_mesh_adds_descriptors_and_keeps_our_concepts(base, write):
     records = [
         descriptor("D008175", "Lung Neoplasms", "C04.1", "Pulmonary Neoplasms"),
