@@ -50,7 +50,5 @@ def tune_paper_model(split: Split) -> Iterator[tuple[float, float, float, Scores
     whole = long_enough(split.development)
     visible = hide_half(whole, np.random.default_rng(0))
     for tau, k, penalty in product(_TAUS, _KS, _PENALTIES):
-        model = PaperModel(tau=tau, k=k, penalty_per_record=penalty / split.training.shape[0]).fit(
-            split.training
-        )
-        yield tau, k, penalty, score_predictions(model, whole, visible)
+        model = PaperModel(tau=tau, k=k, penalty_per_record=penalty / split.training.shape[0])
+        yield tau, k, penalty, score_predictions(model.fit(split.training), whole, visible)

@@ -28,12 +28,10 @@ EXTRACTIONS = ("paper", "tagger")
 
 def utility_matrix_of(searcher: Searcher, extraction: str, min_trials: int) -> Sparse:
     """Rows are in order of NCT id, so that a seed gives the same split of every load of the same trials."""
+    index = searcher.generation().index
+    trials = _every_name(searcher) if extraction == "paper" else read_terms(searcher.engine, index)
     counts = TermCounts()
-    for terms in (
-        _every_name(searcher)
-        if extraction == "paper"
-        else read_terms(searcher.engine, searcher.generation().index)
-    ):
+    for terms in trials:
         counts.add(terms.mesh, terms.mesh_counts, [])
     matrix = mesh_matrix(counts)
     return utility_matrix(matrix[:, np.flatnonzero(records_with(matrix) >= min_trials)])

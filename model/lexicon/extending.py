@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from lxml import etree
 
@@ -38,14 +39,23 @@ def import_release(vocabulary: Vocabulary, path: Path) -> Vocabulary:
         lines.seek(0)
         if first_line.lstrip().startswith("<"):
             return _import_mesh(vocabulary, path)
-        draft = Draft.of(vocabulary) if "\t" in first_line else None
-        if draft and "molecular_profile" in first_line:
-            civic.add_responses(draft, civic.read_responses(lines), vocabulary)
-            _inherit_treatments(draft, vocabulary)
-        elif draft and "symbol" in first_line:
-            hgnc.add_genes(draft, hgnc.read_genes(lines))
-        else:
-            raise ValueError("it is not MeSH XML, nor a tab-separated HGNC or CIViC release")
+        if "\t" in first_line and "molecular_profile" in first_line:
+            return _import_civic(vocabulary, lines)
+        if "\t" in first_line and "symbol" in first_line:
+            return _import_hgnc(vocabulary, lines)
+        raise ValueError("it is not MeSH XML, nor a tab-separated HGNC or CIViC release")
+
+
+def _import_civic(vocabulary: Vocabulary, lines: IO[str]) -> Vocabulary:
+    draft = Draft.of(vocabulary)
+    civic.add_responses(draft, civic.read_responses(lines), vocabulary)
+    _inherit_treatments(draft, vocabulary)
+    return pack(draft)
+
+
+def _import_hgnc(vocabulary: Vocabulary, lines: IO[str]) -> Vocabulary:
+    draft = Draft.of(vocabulary)
+    hgnc.add_genes(draft, hgnc.read_genes(lines))
     return pack(draft)
 
 
