@@ -49,15 +49,28 @@ class Matcher(Protocol):
 class TagMatcher:
     """Finds every name and every subtype with one look-up."""
 
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+
     def covers(self, fields: Sequence[str]) -> bool:
         return bool(_places_by_score(fields))
 
     def widen(self, terms: Sequence[str], fields: Sequence[str]) -> list[Clause | None]:
         groups = _places_by_score(fields).items()
-        return [
-            {"dis_max": {"queries": [_tagged(tags.within(places, term), score) for score, places in groups]}}
-            for term in terms
-        ]
+        # "After osimertinib" in a title is tagged as prior therapy, with no trace of the field.
+        titles = [] if any(tags.PRIOR in places for _, places in groups) else _titles(fields)
+        drugs = [term for term in terms if titles and self._is_drug(term)]
+        by_name = dict(zip(drugs, NameMatcher(self.vocabulary).widen(drugs, titles), strict=True))
+
+        def clause(term: str) -> Clause:
+            tagged = [_tagged(tags.within(places, term), score) for score, places in groups]
+            return {"dis_max": {"queries": list(filter(None, [*tagged, by_name.get(term)]))}}
+
+        return list(map(clause, terms))
+
+    def _is_drug(self, term: str) -> bool:
+        concept = self.vocabulary.get(term)
+        return concept is not None and concept.kind == "drug"
 
     def boost(self, concept_ids: Sequence[str], weight: float, fields: Sequence[str]) -> Clause | None:
         return _tagged(tags.named(_SUBJECT_PLACES, concept_ids), weight)
@@ -65,6 +78,11 @@ class TagMatcher:
 
 def _tagged(any_of: list[str], score: float) -> Clause:
     return {"terms": {"tags": any_of, "boost": score}}
+
+
+def _titles(fields: Sequence[str]) -> list[str]:
+    titles = [name for name, places in FIELD_PLACES.items() if places == tags.TITLE]
+    return [name for name in titles if any(fnmatchcase(name, field.partition("^")[0]) for field in fields)]
 
 
 def _places_by_score(fields: Sequence[str]) -> dict[float, str]:

@@ -17,12 +17,11 @@ from trialsift.expander.rewrite.widening import widen
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
 from trialsift.model.logic import Clause
-from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, QueryConcept
+from trialsift.model.query import MAX_QUERY_CHARACTERS, NO_EDITS, Edits, QueryConcept
 
 MAX_CLAUSES = 1_000
 MAX_EXPANDED_CHARACTERS = 2 * MAX_QUERY_CHARACTERS
 MAX_CONCEPTS = 20
-_NO_EDITS = Edits()
 
 
 class Options(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,7 +44,7 @@ class Rewriter:
     def __init__(self, knowledge: Knowledge, arm: Arm, matcher: Matcher | None = None) -> None:
         self.knowledge = knowledge
         self.arm = arm
-        self.matcher = matcher or TagMatcher()
+        self.matcher = matcher or TagMatcher(knowledge.vocabulary)
         self._clauses = self._characters = 0
         self._expansions: dict[tuple[str, str, Edits], Expansion] = {}
 
@@ -98,7 +97,7 @@ class Rewriter:
         outer = {"boost": options.boost} | ({"_name": options.name} if options.name else {})
         return {"bool": {"must": ranked_query(expansion, vocabulary), "filter": filters, **outer}}
 
-    def _expand(self, text: str, arm: Arm, edits: Edits = _NO_EDITS) -> Expansion:
+    def _expand(self, text: str, arm: Arm, edits: Edits = NO_EDITS) -> Expansion:
         key = (text, arm.name, edits)
         if key not in self._expansions:
             self._characters += len(text)

@@ -8,6 +8,8 @@ from elasticsearch import BadRequestError, Elasticsearch, NotFoundError
 
 from trialsift.indexer.generation import Generation
 from trialsift.model.recommenders import Recommender
+from trialsift.model.trial import Trial
+from trialsift.webui.application import WebSettings, create_app
 
 ONLY_AZD9291, ONLY_MESYLATE = "EXAMPLE-003", "EXAMPLE-004"
 FIELDS = ["title^2", "conditions", "summary", "interventions.name", "inclusion"]
@@ -204,3 +206,16 @@ def test_curl_picks_its_arm_in_the_address(live_server, examples_alias, find):
         command = ["curl", "-sf", "-XGET", address, "-HContent-Type:application/json", "-d@-"]
         reply = subprocess.check_output(command, input=json.dumps({"query": words("Tagrisso")}), text=True)
         assert json.loads(reply)["count"] == len(find(words("Tagrisso"), arm))
+
+
+def test_a_title_that_names_a_drug_as_prior_therapy_is_found_by_its_other_names(load_trials):
+    searcher = load_trials(
+        [
+            Trial("AFTER", title="Chemotherapy for NSCLC After Progression on Osimertinib"),
+            Trial("CRITERIA", title="Chemotherapy for NSCLC", inclusion="Progressed on osimertinib"),
+        ]
+    )
+    client = create_app(searcher, WebSettings()).test_client()
+    for query in three_ways("Tagrisso", "title"):
+        reply = client.post(f"/es/{searcher.alias}/_search", json={"query": query})
+        assert [hit["_id"] for hit in reply.json["hits"]["hits"]] == ["AFTER"]
