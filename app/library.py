@@ -10,6 +10,7 @@ from trialsift.expander.expansion import DEFAULT_ARM, arm_named
 from trialsift.expander.explain import Explainer
 from trialsift.expander.explanation import HumanPM
 from trialsift.expander.filters import Filters
+from trialsift.expander.places import find_place
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
 from trialsift.expander.results import Results
 from trialsift.expander.rewrite.matchers import NameMatcher
@@ -23,7 +24,7 @@ from trialsift.model.tagger import Tagger
 from trialsift.model.trial import Trial
 from trialsift.settings import Settings, connect
 
-__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "tag"]
+__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "find_place", "tag"]
 
 _OPEN_TRIALS = Filters()
 

@@ -8,10 +8,11 @@ from msgspec import Struct
 from trialsift.expander.explanation import Conflict
 from trialsift.expander.places import Place
 from trialsift.expander.wording import age_range
+from trialsift.indexer.countries import present_name
 from trialsift.model.errors import InputError
-from trialsift.model.logic import Clause
+from trialsift.model.logic import Clause, none_of
 from trialsift.model.query import Patient
-from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, STATUSES, Trial
+from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, OTHER_SEX, STATUSES, Trial
 
 PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
 STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
@@ -23,7 +24,6 @@ OPEN_STATUS_BONUS = 0.8
 UNPLACED_FACTOR = 0.001
 # Ages converted from months or weeks must not miss an equal limit by a rounding error.
 _AGE_TOLERANCE_YEARS = 0.001
-_OTHER_SEX = {"FEMALE": "MALE", "MALE": "FEMALE"}
 
 
 class Filters(Struct, frozen=True):
@@ -37,8 +37,13 @@ class Filters(Struct, frozen=True):
     within_km: float | None = None
 
     def __post_init__(self) -> None:
-        if self.status not in ("open", "any"):
-            _check_codes("status", self.status, STATUSES, also="open, any, or from ")
+        statuses = () if self.status in ("open", "any") else self.status
+        for given in (statuses, self.phases, self.study_types, self.countries):
+            if isinstance(given, str):
+                raise InputError(f"A filter takes several values; write ({given[:40]!r},) for just one.")
+        if isinstance(self.near, str):
+            raise InputError("`near` takes a place, not its name; get one from `trialsift.find_place`.")
+        _check_codes("status", statuses, STATUSES, also="open, any, or from ")
         _check_codes("phase", self.phases, PHASES)
         _check_codes("study type", self.study_types, STUDY_TYPES)
         if self.within_km is not None and self.near is None:
@@ -73,14 +78,6 @@ def parse_codes(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(code.strip().upper() for value in values for code in value.split(",") if code.strip())
 
 
-def all_of(clauses: Iterable[Clause]) -> Clause:
-    return {"bool": {"filter": list(clauses)}}
-
-
-def none_of(*clauses: Clause) -> Clause:
-    return {"bool": {"must_not": list(clauses)}}
-
-
 def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str, Clause]:
     """A clause for each filter in use, by name. Human PM depends on the query, so the searcher adds it."""
     clauses = patient_clauses(patient) if patient else {}
@@ -99,7 +96,7 @@ def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str
     if filters.study_types:
         clauses["study_type"] = {"terms": {"study_type": filters.study_types}}
     if filters.countries:
-        clauses["country"] = {"terms": {"countries": filters.countries}}
+        clauses["country"] = {"terms": {"countries": list(map(present_name, filters.countries))}}
     if in_reach := reach_clause(filters):
         clauses["distance"] = {"bool": {"should": [in_reach, {"term": {"unplaced_sites": True}}]}}
     return clauses
@@ -113,7 +110,7 @@ def patient_clauses(patient: Patient) -> dict[str, Clause]:
             {"range": {"max_age_years": {"lt": patient.age_years - _AGE_TOLERANCE_YEARS}}},
         )
     if patient.sex and patient.sex_certain:
-        clauses["sex"] = none_of({"term": {"sex": _OTHER_SEX[patient.sex]}})
+        clauses["sex"] = none_of({"term": {"sex": OTHER_SEX[patient.sex]}})
     return clauses
 
 
@@ -125,7 +122,7 @@ def limit_conflicts(trial: Trial, patient: Patient) -> Iterator[Conflict]:
         or (highest is not None and highest < age - _AGE_TOLERANCE_YEARS)
     ):
         yield Conflict("age", "Is for another age", age_range(lowest, highest), "limits")
-    if patient.sex and trial.sex == _OTHER_SEX[patient.sex]:
+    if patient.sex and trial.sex == OTHER_SEX[patient.sex]:
         yield Conflict("sex", "Is for another sex", f"{trial.sex.capitalize()} only", "limits")
 
 
@@ -137,11 +134,13 @@ def reach_clause(filters: Filters) -> Clause | None:
     return {"geo_distance": {"distance": f"{max(filters.within_km, 0.001):f}km", "open_locations": centre}}
 
 
-def lower_unknowns(query: Clause, filters: Filters) -> Clause:
+def lower_unknowns(query: Clause, filters: Filters, bonus: float = OPEN_STATUS_BONUS) -> Clause:
     """Lower the trials that pass a filter only because they leave its value out."""
     if filters.status == "open":
-        is_open = {"constant_score": {"filter": {"terms": {"status": OPEN_STATUSES}}, "boost": OPEN_STATUS_BONUS}}
+        is_open = {"constant_score": {"filter": {"terms": {"status": OPEN_STATUSES}}, "boost": bonus}}
         query = {"bool": {"must": query, "should": is_open}}
     if in_reach := reach_clause(filters):
-        query = {"boosting": {"positive": query, "negative": none_of(in_reach), "negative_boost": UNPLACED_FACTOR}}
+        query = {
+            "boosting": {"positive": query, "negative": none_of(in_reach), "negative_boost": UNPLACED_FACTOR}
+        }
     return query

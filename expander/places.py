@@ -12,6 +12,7 @@ from operator import attrgetter
 import msgspec
 from msgspec import Struct
 
+from trialsift.indexer.countries import FORMER_NAMES, present_name
 from trialsift.model.errors import InputError
 from trialsift.model.folding import name_key
 
@@ -44,6 +45,7 @@ _PROVINCES = {
     },
     "GB": {"ENG": "England", "NIR": "Northern Ireland", "SCT": "Scotland", "WLS": "Wales"},
 }
+_SHORT_NAMES = {"GB": ("UK", "Great Britain"), "KR": ("Korea",), "AE": ("UAE",)}
 _COORDINATES = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*")
 
 
@@ -130,8 +132,9 @@ class Gazetteer:
     def _regions(self, city: _City) -> set[str]:
         country, state = self._countries[city.countrycode], self._state(city)
         countries = [city.countrycode, country.name, country.name.removeprefix("The "), country.iso3]
-        if city.countrycode == "GB":
-            countries.append("UK")
+        countries += _SHORT_NAMES.get(city.countrycode, ())
+        spelt = present_name(country.name)
+        countries += [spelt, *(former for former, present in FORMER_NAMES.items() if present == spelt)]
         province = _PROVINCES.get(city.countrycode, {}).get(city.admin1code, "")
         states = [city.admin1code, state.name] if state else province.split("/")
         return {_key(f"{inner} {outer}") for inner in [*states, ""] for outer in [*countries, ""]}

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import field
 from msgspec.structs import asdict
 
+from trialsift.indexer.countries import present_name
 from trialsift.indexer.versions import Version
 from trialsift.model.annotation import Annotator
 from trialsift.model.trial import Site, TaggedTrial, Trial
@@ -48,7 +49,7 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
         fingerprint=fingerprint,
         unplaced_sites=not version.sites or any(site.lat is None for site in open_sites),
         updated=version.last_update,
-        countries=sorted({site.country for site in version.sites} - {""}),
+        countries=sorted({present_name(site.country) for site in version.sites} - {""}),
         locations=_points(version.sites),
         open_locations=_points(open_sites),
         row=row,

@@ -181,3 +181,22 @@ def test_statuses_are_read_in_any_case_and_from_lists():
 def test_what_cannot_be_asked_is_refused(make):
     with pytest.raises(InputError):
         make()
+
+
+def test_a_renamed_country_is_one_country(load_trials):
+    names = ["Korea, Republic of", "South Korea"]
+    searcher = load_trials(
+        [
+            Trial(f"T{at}", title="Melanoma", sites=[Site("", "Seoul", "", name)])
+            for at, name in enumerate(names)
+        ]
+    )
+    for name in names:
+        results = searcher.search(SearchRequest("melanoma", filters=Filters(countries=(name,)), facets=True))
+        assert (results.total, results.facets.country) == (2, {"South Korea": 2})
+
+
+@pytest.mark.parametrize("bare", [{"status": "RECRUITING"}, {"countries": "France"}, {"near": "Seattle"}])
+def test_a_bare_string_for_a_filter_is_refused_with_the_remedy(bare):
+    with pytest.raises(InputError, match=r"for just one|find_place"):
+        Filters(**bare)
