@@ -7,8 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from trialsift.expander.filters import all_of
-from trialsift.model.logic import Clause
+from trialsift.model.logic import Clause, all_of
 from trialsift.model.trial import CLOSED_STATUSES
 
 _FIELDS = {"status": "status", "phase": "phases", "study_type": "study_type", "country": "countries"}

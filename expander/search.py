@@ -12,7 +12,7 @@ from trialsift.expander.expand import expand
 from trialsift.expander.expansion import DEFAULT_ARM, Arm, Expansion
 from trialsift.expander.explain import Explainer
 from trialsift.expander.facets import Count, aggregations, read_facets, read_hidden
-from trialsift.expander.filters import Filters, all_of, filter_clauses, lower_unknowns, reach_clause
+from trialsift.expander.filters import Filters, filter_clauses, lower_unknowns, reach_clause
 from trialsift.expander.pm_filter import human_pm_filter
 from trialsift.expander.ranking import ranked_query
 from trialsift.expander.request import SearchRequest
@@ -20,15 +20,14 @@ from trialsift.expander.results import Results, make_hit
 from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
-from trialsift.model.logic import Clause
-from trialsift.model.query import Edits
+from trialsift.model.logic import Clause, all_of
+from trialsift.model.query import NO_EDITS, Edits
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.
 TIMEOUT_SECONDS = 15.0
 _TOO_MANY_CLAUSES = re.compile("maxClauseCount|too_many_(nested_)?clauses")
-_NO_EDITS = Edits()
 
 
 class _Document(Struct):
@@ -65,7 +64,7 @@ class Searcher:
         pinned.generation = cache(self.generation)
         return pinned
 
-    def expand(self, q: str, arm: Arm = DEFAULT_ARM, edits: Edits = _NO_EDITS) -> Expansion:
+    def expand(self, q: str, arm: Arm = DEFAULT_ARM, edits: Edits = NO_EDITS) -> Expansion:
         return expand(q, self.generation(), arm, edits)
 
     def search(self, request: SearchRequest) -> Results:
@@ -75,7 +74,7 @@ class Searcher:
         if request.facets:
             flagged = clauses.get("human_pm") or human_pm_filter(expansion, vocabulary)
             body["aggs"] = aggregations(clauses, flagged, reach_clause(request.filters))
-        reply = self._ask(generation, {**body, "track_total_hits": True})
+        reply = self.ask(generation, {**body, "track_total_hits": True})
 
         explainer = Explainer(expansion, vocabulary)
         near, patient = request.filters.near, expansion.query.patient
@@ -92,7 +91,7 @@ class Searcher:
         """The ids and scores that `search` would list, without reading any trial."""
         generation = self.generation()
         _, _, body = _prepare(request, generation)
-        reply = self._ask(generation, {**body, "stored_fields": "_none_", "track_total_hits": False})
+        reply = self.ask(generation, {**body, "stored_fields": "_none_", "track_total_hits": False})
         return [(found.sort[-1], found.score or 0.0) for found in reply.hits.hits]
 
     def trial(self, nct_id: str) -> TaggedTrial:
@@ -105,12 +104,12 @@ class Searcher:
         """Those that exist, in the order asked for. A former id gives the present record."""
         wanted = [nct_id.strip().upper() for nct_id in nct_ids]
         query = {"bool": {"should": [{"terms": {"nct_id": wanted}}, {"terms": {"former_ids": wanted}}]}}
-        reply = self._ask(self.generation(), {"query": query, "size": 2 * len(wanted)})
+        reply = self.ask(self.generation(), {"query": query, "size": 2 * len(wanted)})
         present = {found.trial.nct_id: found.trial for found in reply.hits.hits}
         known = {former: trial for trial in present.values() for former in trial.former_ids} | present
         return list({known[nct_id].nct_id: known[nct_id] for nct_id in wanted if nct_id in known}.values())
 
-    def _ask(self, generation: Generation, body: dict[str, Any]) -> _Reply:
+    def ask(self, generation: Generation, body: dict[str, Any]) -> _Reply:
         # A shard that fails must fail the search: a list with trials missing would look complete.
         params = {"allow_partial_search_results": "false"}
         try:

@@ -1,6 +1,6 @@
 """Trials like a given one, each with the terms that the two share."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from trialsift.expander.filters import Filters, filter_clauses, lower_unknowns
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
@@ -18,6 +18,8 @@ from trialsift.model.vocabulary import Vocabulary
 
 _READ_FIELDS = ("nct_id", "title", "official_title", "status", "phases", "last_update", "tags", "subjects")
 _MOST_SHARED = 10
+# Scores of similarity run to about 50.
+_OPEN_BONUS = 5.0
 
 
 class SharedTerm(Struct):
@@ -38,19 +40,6 @@ class SimilarHit(Struct):
     shared: list[SharedTerm]
 
 
-class _Document(Struct):
-    score: float = field(name="_score")
-    trial: TaggedTrial = field(name="_source")
-
-
-class _Hits(Struct):
-    hits: list[_Document]
-
-
-class _Reply(Struct):
-    hits: _Hits
-
-
 def similar_trials(
     searcher: Searcher, nct_id: str, filters: Filters, size: int = DEFAULT_SIZE, *, recommend: bool = True
 ) -> list[SimilarHit]:
@@ -60,7 +49,7 @@ def similar_trials(
     terms = weighted_terms(trial, generation.vocabulary)
     recommended = recommended_terms(trial, terms, generation) if recommend else {}
     query = {
-        "must": lower_unknowns(similar_query(trial, terms, recommended), filters),
+        "must": lower_unknowns(similar_query(trial, terms, recommended), filters, _OPEN_BONUS),
         "filter": [sharing_a_leading_term(terms, generation.vocabulary), *filter_clauses(filters).values()],
         "must_not": {"term": {"nct_id": trial.nct_id}},
     }
@@ -71,13 +60,12 @@ def similar_trials(
         "_source": _READ_FIELDS,
         "track_total_hits": False,
     }
-    params = {"allow_partial_search_results": "false"}
-    reply = searcher.engine.request("POST", f"/{generation.index}/_search", body, params=params, type=_Reply)
+    reply = searcher.ask(generation, body)
     return [
         SimilarHit(
             nct_id=hit.trial.nct_id,
             title=hit.trial.title or hit.trial.official_title,
-            score=hit.score,
+            score=hit.score or 0.0,
             status=hit.trial.status or "UNKNOWN",
             phases=hit.trial.phases,
             last_update=hit.trial.last_update,

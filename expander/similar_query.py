@@ -12,7 +12,7 @@ from trialsift.indexer.generation import Generation
 from trialsift.model import tags
 from trialsift.model.concepts import split_term
 from trialsift.model.logic import Clause, has
-from trialsift.model.trial import TaggedTrial
+from trialsift.model.trial import OTHER_SEX, TaggedTrial
 from trialsift.model.vocabulary import Vocabulary
 
 _MOST_TERMS = 40
@@ -111,7 +111,7 @@ def _for_others(trial: TaggedTrial) -> Clause:
     """Trials for the other sex, or for ages that do not overlap."""
     others: list[Clause] = [{"match_none": {}}]
     if trial.sex in ("FEMALE", "MALE"):
-        others.append({"term": {"sex": "MALE" if trial.sex == "FEMALE" else "FEMALE"}})
+        others.append({"term": {"sex": OTHER_SEX[trial.sex]}})
     if trial.min_age_years is not None:
         others.append({"range": {"max_age_years": {"lte": trial.min_age_years}}})
     if trial.max_age_years is not None:

@@ -36,10 +36,11 @@ class Check(Struct, frozen=True):
 
     def passes(self, tags: Set[str]) -> bool:
         if self.required:
-            return all(check.passes(tags) for check in self.required) and not any(
-                check.passes(tags) for check in self.forbidden
-            )
-        return not self.tags.isdisjoint(tags) or any(check.passes(tags) for check in self.options)
+            has_all = all(check.passes(tags) for check in self.required)
+            return has_all and not any(check.passes(tags) for check in self.forbidden)
+        if self.options and any(check.passes(tags) for check in self.options):
+            return True
+        return not self.tags.isdisjoint(tags)
 
     def clause(self) -> Clause:
         if self.required:
@@ -69,3 +70,11 @@ def any_of(checks: Iterable[Check]) -> Check:
     for check in checks:
         either |= check
     return either
+
+
+def all_of(clauses: Iterable[Clause]) -> Clause:
+    return {"bool": {"filter": list(clauses)}}
+
+
+def none_of(*clauses: Clause) -> Clause:
+    return {"bool": {"must_not": list(clauses)}}

@@ -66,6 +66,9 @@ class Edits(Struct, frozen=True):
     chosen: frozenset[str] = frozenset()
 
 
+NO_EDITS = Edits()
+
+
 def synonyms_id(concept_id: str) -> str:
     """What `Edits.removed` holds to search a concept by its typed name alone."""
     return f"synonyms:{concept_id}"

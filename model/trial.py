@@ -19,15 +19,16 @@ CLOSED_STATUSES = (
     "WITHHELD",
 )
 STATUSES = (*OPEN_STATUSES, "UNKNOWN", *CLOSED_STATUSES)
+OTHER_SEX = {"FEMALE": "MALE", "MALE": "FEMALE"}
 
 
-class Contact(Struct, omit_defaults=True):
+class Contact(Struct, omit_defaults=True, gc=False):
     name: str = ""
     phone: str = ""
     email: str = ""
 
 
-class Site(Struct, omit_defaults=True):
+class Site(Struct, omit_defaults=True, gc=False):
     facility: str = ""
     city: str = ""
     state: str = ""
@@ -38,21 +39,21 @@ class Site(Struct, omit_defaults=True):
     contacts: list[Contact] = []
 
 
-class Intervention(Struct, omit_defaults=True):
+class Intervention(Struct, omit_defaults=True, gc=False):
     name: str = ""
     type: str = ""
     description: str = ""
     other_names: list[str] = []
 
 
-class StudyArm(Struct, omit_defaults=True):
+class StudyArm(Struct, omit_defaults=True, gc=False):
     label: str = ""
     type: str = ""
     description: str = ""
     interventions: list[str] = []
 
 
-class Trial(Struct, omit_defaults=True):
+class Trial(Struct, omit_defaults=True, gc=False):
     """Text is plain, with a paragraph or a list item on each line."""
 
     nct_id: str
