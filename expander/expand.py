@@ -9,7 +9,7 @@ from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
 from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
 from trialsift.model.evidence import BASKETS
 from trialsift.model.folding import name_key
-from trialsift.model.query import Edits, Query, QueryConcept, synonyms_id
+from trialsift.model.query import NO_EDITS, Edits, Query, QueryConcept, synonyms_id
 from trialsift.model.reading import read_query
 from trialsift.model.recommenders import Recommender
 from trialsift.model.vocabulary import Vocabulary
@@ -19,7 +19,6 @@ MOST_CONCEPTS = 8
 _MOST_NAMES = 12
 _MOST_PARENTS = 4
 _MOST_DRUGS = 30
-_NO_EDITS = Edits()
 
 
 class Knowledge(Protocol):
@@ -31,7 +30,7 @@ class Knowledge(Protocol):
     def recommender(self, name: str | None = None) -> Recommender | None: ...
 
 
-def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits = _NO_EDITS) -> Expansion:
+def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits = NO_EDITS) -> Expansion:
     vocabulary = knowledge.vocabulary
     query = read_query(text, vocabulary, edits)
     if not arm.synonyms:

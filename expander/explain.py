@@ -61,7 +61,9 @@ class Explainer:
             if spans
         }
         best = list(matches.values())
-        says_typed_name = any(words in passages.lowered for words in (*self._typed_names, *self._words))
+        says_typed_name = any(lower(passages.words(span)) in self._typed_names for span in marks) or any(
+            passages.find(words) >= 0 for words in (*self._typed_names, *self._words)
+        )
         return Explanation(
             best,
             list(self._conflicts(passages).values()),
@@ -98,7 +100,7 @@ class Explainer:
 
     @staticmethod
     def _spans_of_words(words: str, passages: Passages) -> list[int]:
-        start = passages.lowered.find(words)
+        start = passages.find(words)
         is_wanted = start >= 0 and passages.layout.place_at(start) != tags.EXCLUSION
         return [pack_span(start, start + len(words))] if is_wanted else []
 

@@ -14,6 +14,7 @@ from trialsift.model.evidence import DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
 from trialsift.model.query import Patient
 from trialsift.model.tags import SELECTING, STUDIED
+from trialsift.model.trial import OTHER_SEX
 
 Checks = Iterable[tuple[str, Check]]
 
@@ -137,4 +138,4 @@ def _person(patient: Patient) -> Iterator[Signal]:
         yield Signal("conflict.person", {"range": {"min_age_years": {"gt": age}}})
         yield Signal("conflict.person", {"range": {"max_age_years": {"lt": age}}})
     if patient.sex and not patient.sex_certain:
-        yield Signal("conflict.person", {"term": {"sex": "MALE" if patient.sex == "FEMALE" else "FEMALE"}})
+        yield Signal("conflict.person", {"term": {"sex": OTHER_SEX[patient.sex]}})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from trialsift.expander.case import Case
 from trialsift.expander.signal import Signal
 from trialsift.model import tags
-from trialsift.model.logic import fact, has
+from trialsift.model.logic import fact, has, none_of
 
 _MOST_FINDINGS = 40
 _MOST_SUPERTYPES = 120
@@ -36,7 +36,7 @@ def finding_signals(case: Case) -> Iterator[Signal]:
 
 def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:
     """Outside oncology the diagnosis is less sure, and what else a trial asks for decides more."""
-    yield Signal("trial.not_cancer", {"bool": {"must_not": fact(tags.CANCER).clause()}})
+    yield Signal("trial.not_cancer", none_of(fact(tags.CANCER).clause()))
     yield Signal("trial.observational", fact(tags.OBSERVATIONAL).clause())
     yield Signal("trial.few_criteria", fact(tags.FEW_CRITERIA).clause())
     if diseases:

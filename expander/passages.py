@@ -17,7 +17,7 @@ _MARGIN = 140
 class Passages:
     def __init__(self, trial: TaggedTrial) -> None:
         self.spans = dict(zip(trial.tags.split(), trial.spans, strict=True))
-        self.tags = self.spans.keys()
+        self.tags = frozenset(self.spans)
         self.layout = Layout(trial)
 
     def spans_of(self, check: Check) -> list[int]:
@@ -49,6 +49,13 @@ class Passages:
         return Passage(
             PLACE_NAMES[self.layout.place_at(mark_start)], f"{before}{text[start:end]}{after}", marks
         )
+
+    def find(self, words: str) -> int:
+        """Where lower-case `words` first start a word, or -1."""
+        start = self.lowered.find(words)
+        while start > 0 and self.lowered[start - 1].isalnum():
+            start = self.lowered.find(words, start + 1)
+        return start
 
     @cached_property
     def lowered(self) -> str:

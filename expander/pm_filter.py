@@ -3,7 +3,7 @@
 from trialsift.expander.case import Case
 from trialsift.expander.expansion import Expansion
 from trialsift.model.human_pm import Classifier
-from trialsift.model.logic import Clause
+from trialsift.model.logic import Clause, none_of
 from trialsift.model.vocabulary import Vocabulary
 
 
@@ -17,7 +17,7 @@ def human_pm_filter(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
     votes = []
     for check, weight in classifier.weighted:
         # The engine takes no negative scores, so such a weight is paid to the trials that fail the check.
-        clause = check.clause() if weight >= 0 else {"bool": {"must_not": check.clause()}}
+        clause = check.clause() if weight >= 0 else none_of(check.clause())
         needed -= min(weight, 0)
         votes.append({"constant_score": {"filter": clause, "boost": abs(weight)}})
     total = {"bool": {"filter": classifier.required.clause(), "should": votes}}

@@ -4,9 +4,16 @@ from trialsift.expander.case import Case
 from trialsift.expander.expansion import Expansion
 from trialsift.expander.features import signals
 from trialsift.expander.signal import scoring_clauses
-from trialsift.expander.text import WANTED_FIELDS, bm25, other_words, phrase, raw_query, shares_words
+from trialsift.expander.text import (
+    WANTED_FIELDS,
+    bm25,
+    other_words,
+    phrase,
+    raw_query,
+    required_phrase,
+    shares_words,
+)
 from trialsift.expander.weights import weights_for
-from trialsift.indexer.mapping import TEXT_FIELDS
 from trialsift.model import tags
 from trialsift.model.errors import InputError
 from trialsift.model.logic import Clause, any_of, fact, has
@@ -30,7 +37,7 @@ def ranked_query(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
         ranked = {"must": [raw_query(query)], "must_not": _unwanted_words(query)}
     ranked["filter"] = [
         *ranked.get("filter", ()),
-        *(phrase(words, list(TEXT_FIELDS)) for words in query.phrases),
+        *(required_phrase(words) for words in query.phrases),
     ]
     if not query.nct_ids:
         return {"bool": ranked}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from trialsift.model.logic import NEVER, Check, Clause
+from trialsift.model.logic import NEVER, Check, Clause, none_of
 
 
 class Signal(Struct):
@@ -37,5 +37,5 @@ def _weighted(signal: Signal, boost: float) -> Clause:
         return {"bool": {"must": signal.clause, "boost": boost}}
     # The engine takes no negative scores, so a conflict costs by paying every trial without it.
     is_conflict = signal.feature.startswith("conflict.")
-    paid = {"bool": {"must_not": signal.clause}} if is_conflict else signal.clause
+    paid = none_of(signal.clause) if is_conflict else signal.clause
     return {"constant_score": {"filter": paid, "boost": boost}}

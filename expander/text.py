@@ -38,6 +38,11 @@ def phrase(words: str, fields: list[str]) -> Clause:
     return {"multi_match": {"query": words, "fields": fields, "type": "phrase"}}
 
 
+def required_phrase(words: str) -> Clause:
+    """A phrase of stop words alone requires nothing."""
+    return {"multi_match": {**phrase(words, list(TEXT_FIELDS))["multi_match"], "zero_terms_query": "all"}}
+
+
 def raw_query(query: Query) -> Clause:
     """BM25 on every typed word. Only a note too long for the engine loses any, the common ones first."""
     words, most = query.words, _MOST_CLAUSES // len(TEXT_FIELDS)

@@ -13,6 +13,8 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
     # "BRAF wild-type" is a finding to match; "no prior docetaxel" is a bar on docetaxel.
     is_denied = mention.polarity == "negative" and not is_marker
     term = mention.term if is_marker else mention.id
+    if "aim" in context and (place in _CRITERIA or mention.polarity == "negative"):
+        return tags.ALLOWED, mention.id
     if "optional" in context and (place in _CRITERIA or is_marker):
         return tags.ALLOWED, term
     if place not in _CRITERIA:

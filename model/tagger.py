@@ -58,7 +58,7 @@ class Tagger:
         tidy, origins = squeeze_spaces(text)
         folded = fold(tidy)
         mentions = self.find(tidy, folded, typed=typed)
-        read_context(tidy, folded, mentions)
+        read_context(tidy, folded, mentions, typed)
         for mention in mentions:
             mention.start, mention.end = origins[mention.start], origins[mention.end - 1] + 1
         return mentions

@@ -7,6 +7,7 @@ from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, Ment
 from trialsift.model.errors import InputError
 from trialsift.model.query import (
     MAX_QUERY_CHARACTERS,
+    NO_EDITS,
     Edits,
     Query,
     QueryConcept,
@@ -15,6 +16,7 @@ from trialsift.model.query import (
     Suggestion,
     synonyms_id,
 )
+from trialsift.model.reading.organs import with_implied_cancer
 from trialsift.model.reading.patient import read_patient
 from trialsift.model.reading.roles import main_diagnosis, role_of
 from trialsift.model.reading.spelling import suggest
@@ -27,10 +29,9 @@ from trialsift.model.vocabulary import Vocabulary
 NOTE_WORDS = 30
 _WORD = re.compile(r"\w+(?:[-'.]\w+)*")
 _MOST_ALTERNATIVES = 4
-_NO_EDITS = Edits()
 
 
-def read_query(text: str, vocabulary: Vocabulary, edits: Edits = _NO_EDITS) -> Query:
+def read_query(text: str, vocabulary: Vocabulary, edits: Edits = NO_EDITS) -> Query:
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InputError(
             f"The query has {len(text):,} characters, over the limit of {MAX_QUERY_CHARACTERS:,}; "
@@ -48,13 +49,15 @@ def read_query(text: str, vocabulary: Vocabulary, edits: Edits = _NO_EDITS) -> Q
         for mention in tagger.tag(syntax.wanted, typed=not is_note or text.islower())
         if not _is_about_the_person(mention, text, patient_spans, vocabulary)
     ]
+    if not is_note:
+        mentions = with_implied_cancer(mentions, blank(syntax.wanted, patient_spans), vocabulary)
     # Without its synonyms, a name is only words.
     mentions = [mention for mention in mentions if synonyms_id(mention.id) not in edits.removed]
     kept = [mention for mention in mentions if mention.id not in edits.removed]
     query.concepts = [_concept(m, role_of(m, text, is_note), text, vocabulary) for m in kept]
     _lead_with_diagnosis(query, kept, vocabulary)
     for start, end in syntax.unwanted:
-        _add_unwanted(query, start, end, tagger)
+        _add_unwanted(query, start, end, tagger, edits)
 
     rest = blank(syntax.wanted, [*patient_spans, *((mention.start, mention.end) for mention in mentions)])
     others = [word for word in _WORD.finditer(rest) if is_telling(word[0])]
@@ -127,14 +130,16 @@ def _lead_with_diagnosis(query: Query, mentions: list[Mention], vocabulary: Voca
             concept.role = "sought"
 
 
-def _add_unwanted(query: Query, start: int, end: int, tagger: Tagger) -> None:
+def _add_unwanted(query: Query, start: int, end: int, tagger: Tagger, edits: Edits) -> None:
     """An unwanted name is unwanted under its other names too."""
     words = query.text[start:end]
-    query.unwanted.append(words)
     for mention in tagger.tag(words, typed=True):
         if mention.end - mention.start == len(words):
+            if mention.id in edits.removed:
+                return
             mention.start, mention.end = start, end
             query.concepts.append(_concept(mention, "unwanted", query.text, tagger.vocabulary))
+    query.unwanted.append(words)
 
 
 def _settle_patient(query: Query, vocabulary: Vocabulary, edits: Edits) -> None:

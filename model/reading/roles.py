@@ -16,7 +16,9 @@ _OPENING = 150
 
 def role_of(mention: Mention, text: str, is_note: bool) -> Role:
     context = mention.context
-    if context & {"family", "in_relative", "barring"}:
+    if context & {"family", "in_relative", "barring", "allergy", "pending"} or (
+        "aim" in context and mention.polarity == "negative"
+    ):
         return "ignored"
     if mention.kind in MARKER_KINDS:
         return "background" if is_note and "bare" in context else "sought"
@@ -56,7 +58,7 @@ def _salience(mention: Mention, text: str, vocabulary: Vocabulary, is_note: bool
     if is_cancer:
         score *= 2
     if "history" in mention.context:
-        score *= 0.6
+        score *= 0.5
     if (
         mention.id == NEOPLASMS
         or _METASTASIS.search(text, mention.start, mention.end)

@@ -24,6 +24,7 @@ _WORDS = {
     r"|not (?:detected|amplified|mutated|expressed)|absent|proficient|stable(?! disease)",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
     "positive": r"positiv(?:e|ity)(?! for)|pos|methylat(?:ed|ion)|high(?![ -](?:grade|risk|dose))",
+    "pending": r"pending|unknown|awaited|not (?:yet )?(?:tested|done|known)",
     "question": r"status|test(?:s|ing|ed)?|analysis",
     "therapy": r"inhibit\w+|tkis?|antibod\w+|mabs?|antagonists?|agonists?|block(?:ade|ers?|ing)"
     r"|degraders?|adcs?"
@@ -40,7 +41,7 @@ _NAMED_WORDS = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _WORDS.ite
 _NEXT = re.compile(
     rf"(?P<gap>[ \t(),:/\[\]-]{{0,4}})(?:(?P<change>{CHANGE})|(?:{_NAMED_WORDS}|{_FILLER})(?![a-z\d])"
     r"|(?P<below>< ?1 ?%|0 ?%|0(?![.\d]))|(?P<faint>1\+|2\+[ /,(]{0,2}(?:and )?f?ish[ -]?(?:negative"
-    r"|neg\b|-(?!\w)))|(?P<strong>3\+))"
+    r"|neg\b|-(?!\w)))|(?P<strong>3\+|>?=? ?[1-9]\d{0,2} ?%))"
 )
 _PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;)])|\s?\+ve"
 # A hyphen is a minus sign unless a word hangs on it, here or later as in "EGFR- or ALK-positive".
@@ -70,6 +71,7 @@ class Attributes(Struct):
     is_therapy: bool = False
     # As in "EGFR mutation status", which asks for a result and not for a mutation.
     is_question: bool = False
+    is_pending: bool = False
     # Set by any word that only a gene takes, where "positive" or "high" could be said of a blood test.
     is_genetic: bool = False
 
@@ -81,6 +83,8 @@ class Attributes(Struct):
             self.changes += read_changes(written)
         elif group in _ALTERATIONS:
             self.alterations.append(group)
+        elif group == "pending":
+            self.is_pending = self.polarity is None
         elif group == "question":
             self.is_question = True
         elif group == "therapy":
@@ -109,7 +113,7 @@ def read_after(lowered: str, start: int, end: int, limit: int) -> Attributes:
             break
         if group in ("positive", "negative", "low") and goes_on and not found.polarity:
             break
-        if group == "question" and goes_on:
+        if group in ("question", "pending") and goes_on:
             break
         position = word.end()
         if group != "gap":
@@ -127,7 +131,7 @@ def read_before(lowered: str, start: int, limit: int) -> Attributes:
     group = next(name for name, written in word.groupdict().items() if written and name != "other_than")
     is_linked = bool(word["link"] and word["link"].strip(" -"))
     if word["link"] and (
-        group in ("therapy", "question") or not (is_linked or _ADJECTIVE.match(word[group]))
+        group in ("therapy", "question", "pending") or not (is_linked or _ADJECTIVE.match(word[group]))
     ):
         return found
     found.note({"drug": "therapy", "non": "negative"}.get(group, group), word[group])

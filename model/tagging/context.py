@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from trialsift.model.concepts import MARKER_KINDS, Mention
 from trialsift.model.tagging.cues import Cue, find_cues
@@ -11,21 +12,35 @@ Kinds = frozenset[str]
 
 # These last to the end of the sentence; other cues fade _REACH characters after the last name they govern.
 _LASTING = frozenset({"exception", "denial", "family", "history"})
-_FORWARD = _LASTING | {"negation", "prior", "diagnosis", "wish", "optional", "conditional", "demand"}
+_FORWARD = _LASTING | {
+    "negation",
+    "prior",
+    "diagnosis",
+    "wish",
+    "optional",
+    "conditional",
+    "demand",
+    "allergy",
+}
 _VERDICTS = frozenset({"barring", "permission", "admission"})
 _BACKWARD = _VERDICTS | {"ruled_out", "in_relative"}
 _SENTENCE_WIDE = frozenset({"passing", "incidental"})
 _REACH = 70
 _SHORT_LEAD_IN = 30
-_LINK = re.compile(r" (?:with|for|in|who|harbou?ring|treated) ")
+_LINK = re.compile(r"(?<!mutation)(?<!mutations)(?<!alterations) (?:with|for|in|who|harbou?ring|treated) ")
 _DRUG_SUFFIX = re.compile(
-    r" +(?:(naive|free)|refractory|resistan\w+|pretreated|failure|exposed|experienced)\b"
+    r" +(?:(naive|free)|refractory|resistan\w+|intoleran\w+|pretreated|failure|exposed|experienced)\b"
 )
 _TESTS_NEGATIVE = re.compile(r" (?:sero)?negative (?!for)")
+_OR_LIST = re.compile(r",(?: [\w-]+,)*(?: [\w-]+)? n?or ", re.I)
+_NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})
+_CONJUNCTION = re.compile(r" (?:n?or|and) ")
+_MARKER_WORDS = ("mutation", "mutations", "gene", "genes", "genomic", "genetic", "tissue", "oncogene")
+_NEW_FINDING: Kinds = frozenset({"new_finding"})
 _NONE: Kinds = frozenset()
 
 
-def read_context(text: str, folded: str, mentions: list[Mention]) -> None:
+def read_context(text: str, folded: str, mentions: list[Mention], typed: bool = False) -> None:
     """Sets each mention's `context`, and its polarity where it is negated."""
     lists = list(_governed_lists(text, folded)) if mentions else []
     for start, end, group in _by_sentence(text, mentions):
@@ -37,6 +52,8 @@ def read_context(text: str, folded: str, mentions: list[Mention]) -> None:
                 break
             inherited = kinds if start <= last else inherited
         cues = find_cues(folded[start:end], start)
+        if typed:
+            cues = sorted([*cues, *_new_findings(text, start, group)], key=itemgetter(0))
         if cues or inherited:
             _apply(text, folded, group, cues, inherited)
     for mention in mentions:
@@ -48,6 +65,18 @@ def read_context(text: str, folded: str, mentions: list[Mention]) -> None:
             mention.context |= {"negation"}
         if "negation" in mention.context or "ruled_out" in mention.context:
             mention.polarity = "positive" if mention.polarity == "negative" else "negative"
+
+
+def _new_findings(text: str, start: int, mentions: list[Mention]) -> Iterator[Cue]:
+    """In a few typed words a comma ends a negation, but not in a list of markers or drugs, or with "or"."""
+    kind_before = None
+    for mention in mentions:
+        kind = "marker" if mention.kind in MARKER_KINDS else mention.kind
+        comma = text.rfind(",", start, mention.start)
+        is_list = (kind == kind_before and kind in ("marker", "drug")) or _OR_LIST.match(text, comma)
+        if comma >= 0 and not is_list:
+            yield comma, comma + 1, _NEW_FINDING
+        start, kind_before = mention.end, kind
 
 
 def _by_sentence(text: str, mentions: list[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
@@ -99,13 +128,19 @@ def _apply_forward(text: str, folded: str, mentions: list[Mention], cues: list[C
     active: dict[str, int] = {}
     upcoming = previous_end = last_link = 0
     has_negation = False
+    previous = mentions[0]
     for mention in mentions:
         while upcoming < len(cues) and cues[upcoming][0] < mention.start:
             start, end, kinds = cues[upcoming]
             upcoming += 1
             if start >= previous_end:
+                # In "ruled out lymphoma, biopsy showed carcinoma", a new finding starts.
+                if kinds & _NEW_STATEMENT and "," in text[active.get("negation", start) : start]:
+                    del active["negation"]
                 _open(active, kinds, end, has_negation)
                 has_negation |= "negation" in kinds
+        if "negation" in active and _changes_subject(folded, previous, mention, active["negation"]):
+            del active["negation"]
         for kind, opened in list(active.items()):
             has_faded = kind not in _LASTING and mention.start - max(opened, previous_end) > _REACH
             if has_faded or text.count(")", opened, mention.start) > text.count("(", opened, mention.start):
@@ -118,13 +153,26 @@ def _apply_forward(text: str, folded: str, mentions: list[Mention], cues: list[C
             }
         elif active:
             mention.context = mention.context.union(active)
-        previous_end = mention.end
+        previous = mention
+        # A cue may itself be a MeSH term, as "mother" is.
+        if mention.kind != "term":
+            previous_end = mention.end
+
+
+def _changes_subject(folded: str, previous: Mention, mention: Mention, negation_end: int) -> bool:
+    """In "never smoker, EGFR L858R", the denial was spent on something that is no marker."""
+    if mention.kind not in MARKER_KINDS or previous.kind in MARKER_KINDS or previous.start < negation_end:
+        return False
+    is_spent = previous.kind != "term" or not folded.endswith(_MARKER_WORDS, 0, previous.end)
+    return is_spent and not _CONJUNCTION.search(folded, previous.end, mention.start)
 
 
 def _open(active: dict[str, int], kinds: Kinds, end: int, has_negation: bool) -> None:
     if "stop" in kinds:
         for kind in active.keys() - {"exception", "denial"}:
             del active[kind]
+    if kinds == _NEW_FINDING:
+        active.pop("negation", None)
     if "wish" in kinds:
         active.pop("prior", None)
     if "exception" in kinds and has_negation:

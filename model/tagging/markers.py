@@ -13,6 +13,8 @@ from trialsift.model.vocabulary import Vocabulary
 
 _LIST_GAP = re.compile(r"[ )\-]*(?:[,/(&]|,? ?\b(?:and/or|and|or|nor)\b) ?(?:anti-? ?)?")
 _BARE = frozenset({"bare"})
+_PENDING = _BARE | {"pending"}
+_AIM = _BARE | {"aim"}
 _CONJUNCTION = re.compile(r"[/(&]|and|or")
 _PATHWAY = re.compile(r"-[a-z]+\d?\b(?<!positive)(?<!negative)| (?:pathway|axis|signal)")
 
@@ -96,27 +98,32 @@ def _shared(source: Attributes, own: Attributes) -> Attributes:
 
 def mentions_of(marker: Marker) -> list[Mention]:
     name, before, after = marker.name, marker.before, marker.after
-    start, end = before.start, after.end
-    is_gene = name.kind != "marker"
-    if is_gene and (before.is_therapy or after.is_therapy):
-        return [Mention(f"class:{symbol_of(name.id)}", "drug", start, end)]
+    start, end, symbol = before.start, after.end, symbol_of(name.id)
+    changes = _changes(marker)
+    if name.kind != "marker" and (before.is_therapy or after.is_therapy):
+        # A "KRAS G12C inhibitor" is a drug, and also says which change it is for.
+        aims = [Mention(f"variant:{symbol}:{c}", "variant", start, end, context=_AIM) for c in changes]
+        return [Mention(f"class:{symbol}", "drug", start, end), *aims]
     polarity = (
         (after.polarity or before.polarity or "positive") if name.polarity == "positive" else name.polarity
     )
-    changes = before.changes + after.changes
-    alterations = before.alterations + after.alterations
+    is_bare = not after.polarity and (after.is_question or (name.kind == "gene" and not marker.is_described))
+    context = _PENDING if after.is_pending else _BARE if is_bare and polarity == "positive" else frozenset()
+    if name.kind == "marker" or not changes or polarity == "low":
+        return [Mention(name.id, name.kind, start, end, polarity, context)]
+    return [
+        Mention(f"variant:{symbol}:{change}", "variant", start, end, polarity, context) for change in changes
+    ]
+
+
+def _changes(marker: Marker) -> list[str]:
+    changes = marker.before.changes + marker.after.changes
+    alterations = marker.before.alterations + marker.after.alterations
     if marker.partner:
         changes.append(f"{marker.partner}-fusion")
-    if name.kind == "variant":
-        changes.append(name.id.split(":")[2])
+    if marker.name.kind == "variant":
+        changes.append(marker.name.id.split(":")[2])
     if changes:
         # In "V600E mutation" the last word only repeats the first.
         alterations = [word for word in alterations if word in ("amplification", "overexpression")]
-    is_bare = not after.polarity and (after.is_question or (name.kind == "gene" and not marker.is_described))
-    context = _BARE if is_bare and polarity == "positive" else frozenset()
-    if not is_gene or not (changes or alterations) or polarity == "low":
-        return [Mention(name.id, name.kind, start, end, polarity, context)]
-    return [
-        Mention(f"variant:{symbol_of(name.id)}:{change}", "variant", start, end, polarity, context)
-        for change in dict.fromkeys(changes + alterations)
-    ]
+    return list(dict.fromkeys(changes + alterations))

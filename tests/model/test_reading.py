@@ -87,6 +87,60 @@ def test_in_a_note_the_diagnosis_leads_and_negated_or_family_findings_do_not_cou
     assert (query.patient.age_years, query.patient.sex, query.patient.stage) == (61, "FEMALE", "advanced")
 
 
+def test_a_relatives_cancer_is_not_the_diagnosis(read):
+    query = read("Mother had breast cancer at age 45. A 62-year-old man with pancreatic adenocarcinoma.")
+    assert (query.diagnosis, query.patient.age_years) == (read("pancreatic adenocarcinoma").diagnosis, 62)
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ("MSI-H colorectal", "colorectal cancer"),
+        ("ER 90% PR 0% breast", "breast cancer"),
+        ("lung surgery", "surgery"),
+    ],
+)
+def test_beside_a_marker_an_organ_means_its_cancer(read, short, full):
+    assert read(short).diagnosis == read(full).diagnosis
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "remote history of prostate cancer, now with glioblastoma",
+        "ruled out lymphoma, biopsy showed glioblastoma",
+    ],
+)
+def test_the_present_disease_leads(read, text):
+    assert read(text).diagnosis == read("glioblastoma").diagnosis
+
+
+@pytest.mark.parametrize("filler", ["", " She walks daily and feels well." * 8])
+@pytest.mark.parametrize("denial", ["no brain mets,", "never smoker", "no prior chemotherapy,"])
+def test_a_denial_does_not_reach_the_next_finding(read, denial, filler):
+    query = read(f"NSCLC, {denial} EGFR L858R. No fever, progressed on osimertinib.{filler}")
+    assert [marker.term for marker in query.with_role("sought", {"variant"})] == ["variant:EGFR:L858R"]
+    assert query.with_role("prior")[-1].polarity == "positive"
+
+
+@pytest.mark.parametrize("text", ["negative for EGFR, ALK, ROS1", "no mutation in the genes EGFR or ALK"])
+def test_a_denial_covers_its_whole_list(read, text):
+    assert {marker.polarity for marker in read(text).with_role("sought", {"gene", "variant"})} == {"negative"}
+
+
+def test_a_minus_word_can_be_taken_back(read):
+    assert read("melanoma -BRAF", removed=frozenset({"gene:BRAF"})).unwanted == []
+
+
+def test_a_pending_result_does_not_count(read):
+    assert roles(read("NSCLC EGFR pending"))["EGFR pending"] == "ignored"
+
+
+def test_a_drug_that_cannot_be_taken_is_not_sought(read):
+    assert roles(read("CLL ibrutinib intolerant"))["ibrutinib"] == "prior"
+    assert roles(read("NSCLC allergic to cisplatin"))["cisplatin"] == "ignored"
+
+
 def test_operators(read):
     query = read('melanoma “brain lesions” -Keytruda -"phase 3" nct01234567')
     assert (query.phrases, query.unwanted, query.nct_ids) == (
