@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from trialsift.indexer.engine import Engine
-from trialsift.indexer.mapping import Layout
+from trialsift.indexer.mapping import IndexSettings
 from trialsift.indexer.options import Options, Progress
 from trialsift.indexer.summary import Summary
 from trialsift.model.errors import TrialsiftError
@@ -36,7 +36,7 @@ recommender_option = click.option(
 def default_options() -> Options:
     """With the analyzer, shards and replicas that the environment sets."""
     settings = Settings.from_environment()
-    return Options(Layout(settings.analyzer, settings.shards, settings.replicas))
+    return Options(IndexSettings(settings.analyzer, settings.shards, settings.replicas))
 
 
 def run_job(

@@ -26,7 +26,7 @@ from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
 from trialsift.indexer import jobs
 from trialsift.indexer.engine import Engine
-from trialsift.indexer.mapping import Layout
+from trialsift.indexer.mapping import IndexSettings
 from trialsift.indexer.options import Options
 from trialsift.indexer.patience import patiently
 from trialsift.indexer.sources import read_trials
@@ -96,7 +96,7 @@ def searching(engine: Engine) -> Iterator[Counter[str]]:
 
 def main() -> None:
     trials = list(islice(read_trials([SHARED / "trials" / "api-v2.tar.xz"]), TRIALS))
-    options = Options(Layout(shards=3, replicas=1))
+    options = Options(IndexSettings(shards=3, replicas=1))
     with cluster() as (engine, pids):
         jobs.rebuild(engine, ALIAS, trials, options)
         engine.request("GET", "/_cluster/health?wait_for_status=green&timeout=2m", timeout=150)

@@ -79,7 +79,8 @@ class Collection:
 @click.argument("names", nargs=-1, type=click.Choice(COLLECTIONS))
 @click.option("--weights", type=click.Path(exists=True, path_type=Path), help="Held-out weights.")
 @click.option("--only", multiple=True, help="Run just this row, such as BM25 or expanded.")
-def main(names: tuple[str, ...], weights: Path | None, only: tuple[str, ...]) -> None:
+@click.option("--genes-only", is_flag=True, help="Type only the gene of each PM topic.")
+def main(names: tuple[str, ...], weights: Path | None, only: tuple[str, ...], genes_only: bool) -> None:
     names = names or COLLECTIONS
     held_out = msgspec.json.decode(weights.read_bytes(), type=dict[str, TopicWeights]) if weights else {}
     searcher = open_searcher()
@@ -87,6 +88,8 @@ def main(names: tuple[str, ...], weights: Path | None, only: tuple[str, ...]) ->
     rows: dict[str, dict[str, object]] = {"topics": {}, "weights": {}}
     for name in names:
         collection = Collection(SHARED / "judged" / name, searcher, held_out.get(name, {}))
+        if genes_only:
+            collection.topics |= {topic: fields.gene for topic, fields in collection.pm_topics.items()}
         rows["topics"][name] = len(collection.qrels)
         rows["weights"][name] = "held out" if collection.weights else "shipped"
         for label, system in collection.systems(recipe).items():

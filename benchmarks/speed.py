@@ -21,8 +21,15 @@ from peers import TrecRecipe
 from workload import Workload
 
 import trialsift
+from trialsift.expander.case import Case
+from trialsift.expander.expansion import Expansion
+from trialsift.expander.explanation import HumanPM
 from trialsift.expander.lab.trec import PMTopic
+from trialsift.expander.passages import Passages
+from trialsift.expander.pm_verdict import Verdicts
+from trialsift.expander.request import SearchRequest
 from trialsift.model.completion import complete
+from trialsift.model.trial import TaggedTrial
 
 HITS = 20
 COMMAND_RUNS = 10
@@ -124,6 +131,7 @@ class Bench:
         yield self.alone("library: tagging a note", trialsift.tag, self.texts(note))
         pairs = list(zip(self.searcher.trials(self.trial_ids()), self.texts(), strict=False))
         yield self.alone("library: classifying a trial", lambda pair: trialsift.classify(*pair), pairs)
+        yield self.alone("flagging 20 hits", self.flag, self.hit_lists(), "2 ms")
         yield self.alone("API: expand", lambda text: fetch("/api/expand", q=text), self.texts())
         yield self.alone("API: completion", lambda text: fetch("/api/complete", q=text), self.texts(prefix))
         yield self.alone(
@@ -140,6 +148,15 @@ class Bench:
         ]:
             asked = list(zip(map(path.format, self.trial_ids()), self.texts(), strict=False))
             yield self.alone(name, lambda pair: fetch(pair[0], q=pair[1]), asked)
+
+    def hit_lists(self) -> list[tuple[Expansion, list[TaggedTrial]]]:
+        found = (self.searcher.search(SearchRequest(text, size=HITS)) for text in self.texts())
+        return [(one.expansion, self.searcher.trials([hit.nct_id for hit in one.hits])) for one in found]
+
+    def flag(self, listed: tuple[Expansion, list[TaggedTrial]]) -> list[HumanPM]:
+        expansion, trials = listed
+        verdicts = Verdicts(Case(expansion, self.searcher.generation().vocabulary))
+        return [verdicts.verdict(trial, Passages(trial)) for trial in trials]
 
     def trial_ids(self) -> list[str]:
         return self.workload.trial_ids(self.searcher, self.queries)

@@ -82,13 +82,14 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     if not marker.exact_changes:
         yield Rule("conflict.marker", marker.id, f"Is for {gene}-low tumours", low, wants_gene)
     elif marker.changes[-1].endswith(":mutation"):
-        other_change = has(tags.narrower(tags.HEADLINE, marker.changes[-1:]))
+        reason, own = f"Is for another change in {gene}", marker.change_at(tags.ANYWHERE)
+        any_mutation = marker.changes[-1:]
         yield Rule(
-            "conflict.variant",
-            marker.id,
-            f"Is for another change in {gene}",
-            other_change,
-            marker.change_at(tags.ANYWHERE),
+            "conflict.variant", marker.id, reason, has(tags.narrower(tags.HEADLINE, any_mutation)), own
+        )
+        takes_any = has(tags.named(_STATED, [*any_mutation, marker.gene]))
+        yield Rule(
+            "conflict.variant", marker.id, reason, has(tags.narrower(_STATED, any_mutation)), own | takes_any
         )
 
 
@@ -142,8 +143,10 @@ def prior_classes(drug: ConceptEvidence) -> list[str]:
 
 def _prior_rule(drug: ConceptEvidence) -> Rule:
     barred = has(tags.named(tags.EXCLUSION, prior_classes(drug)))
-    # A trial that asks for the drug, or for its class by name, bars only something narrower.
-    asked_for = has(tags.within(tags.PRIOR, drug.id))
+    # A trial that asks for the drug, or makes an exception of it, bars only the rest of its class.
+    asked_for = has(tags.within(tags.PRIOR, drug.id)) | (
+        has(tags.named(tags.ALLOWED, [drug.id])) - has(tags.named(tags.EXCLUSION, [drug.id]))
+    )
     return Rule("conflict.prior", drug.id, f"May exclude prior {drug.concept.name}", barred, asked_for)
 
 

@@ -52,7 +52,9 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
             for term, weight in recommender.recommend(ids, vocabulary)
             if term not in known
         )
-    return Expansion(query, arm, [addition for addition in additions if addition.id not in edits.removed])
+    # A drug that the patient has had is not one to look for.
+    left_out = edits.removed | {drug.id for drug in query.with_role("prior") if drug.polarity == "positive"}
+    return Expansion(query, arm, [addition for addition in additions if addition.id not in left_out])
 
 
 def leading_concepts(query: Query) -> list[QueryConcept]:

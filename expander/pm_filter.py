@@ -7,12 +7,8 @@ from trialsift.model.logic import Clause, none_of
 from trialsift.model.vocabulary import Vocabulary
 
 
-def classifier_for(case: Case) -> Classifier:
-    return Classifier(case.markers)
-
-
 def human_pm_filter(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
-    classifier = classifier_for(Case(expansion, vocabulary))
+    classifier = Classifier(Case(expansion, vocabulary).markers)
     needed = classifier.coefficients.threshold - classifier.coefficients.intercept
     votes = []
     for check, weight in classifier.weighted:

@@ -3,10 +3,10 @@
 from trialsift.expander.case import Case
 from trialsift.expander.explanation import Aspect, HumanPM
 from trialsift.expander.passages import Passages
-from trialsift.expander.pm_filter import classifier_for
 from trialsift.model import tags
 from trialsift.model.concepts import NEOPLASMS
 from trialsift.model.derived import symbol_of
+from trialsift.model.human_pm import Classifier
 from trialsift.model.logic import has
 from trialsift.model.tags import SELECTING
 from trialsift.model.trial import TaggedTrial
@@ -20,7 +20,7 @@ _MOST_GENES = 4
 class Verdicts:
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._classifier = classifier_for(case)
+        self._classifier = Classifier(case.markers)
         self._signs = [
             (
                 case.vocabulary[marker.gene].name,

@@ -1,13 +1,17 @@
 """The public form of an expansion and of results, the same in the API and on the command line."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from trialsift.expander.expansion import Addition, Expansion
 from trialsift.expander.facets import Facets, Hidden
 from trialsift.expander.places import Place
 from trialsift.expander.results import Hit, Results
-from trialsift.model.query import Query
+from trialsift.model.derived import symbol_of
+from trialsift.model.folding import lower
+from trialsift.model.query import Query, QueryConcept
 
 
 class ExpansionReport(Query, kw_only=True):
@@ -31,13 +35,26 @@ class SearchReport(Struct):
 
 def report_expansion(expansion: Expansion) -> ExpansionReport:
     return ExpansionReport(
-        **asdict(expansion.query),
+        **asdict(expansion.query) | {"concepts": list(_with_genes(expansion.query.concepts))},
         arm=expansion.arm.name,
         synonyms=expansion.added("synonyms"),
         related=expansion.added("related"),
         drugs=expansion.added("drugs"),
         recommended=expansion.added("recommended"),
     )
+
+
+def _with_genes(concepts: list[QueryConcept]) -> Iterator[QueryConcept]:
+    """Each variant is followed by its gene, so that a program need not take its id apart."""
+    for concept in concepts:
+        yield concept
+        if concept.kind == "variant":
+            symbol = symbol_of(concept.id)
+            gene = replace(concept, id=f"gene:{symbol}", name=symbol, kind="gene", alternatives=[])
+            if (at := lower(concept.text).find(symbol.lower())) >= 0:
+                gene.start, gene.text = concept.start + at, concept.text[at : at + len(symbol)]
+                gene.end = gene.start + len(symbol)
+            yield gene
 
 
 def report_search(results: Results, near: Place | None) -> SearchReport:

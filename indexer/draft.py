@@ -16,7 +16,7 @@ from trialsift.indexer import companion
 from trialsift.indexer.engine import Engine
 from trialsift.indexer.indexes import DRAFT, create_index, delete_indexes, new_index_name, ownership
 from trialsift.indexer.info import FORMAT, Info
-from trialsift.indexer.mapping import Layout, replica_settings, trial_fields, trial_settings
+from trialsift.indexer.mapping import IndexSettings, replica_settings, trial_fields, trial_settings
 from trialsift.indexer.patience import patiently
 from trialsift.model.annotation import TAGGER_VERSION
 from trialsift.model.errors import UnavailableError
@@ -26,13 +26,15 @@ MAX_SEGMENTS = 8
 _SLOW_CALL_SECONDS = 3600
 
 
-def recipe(vocabulary_digest: str, layout: Layout) -> str:
+def recipe(vocabulary_digest: str, layout: IndexSettings) -> str:
     ingredients = (FORMAT, TAGGER_VERSION, vocabulary_digest, layout.analyzer, layout.shards)
     return hashlib.sha256(msgspec.json.encode(ingredients)).hexdigest()[:16]
 
 
 class Draft:
-    def __init__(self, engine: Engine, alias: str, layout: Layout, recipe: str, base: str | None) -> None:
+    def __init__(
+        self, engine: Engine, alias: str, layout: IndexSettings, recipe: str, base: str | None
+    ) -> None:
         self.index = new_index_name(alias)
         self.exists = False
         self._engine = engine

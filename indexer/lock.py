@@ -18,7 +18,7 @@ from trialsift.indexer.engine import Engine, EngineError
 from trialsift.indexer.errors import LockedError
 from trialsift.indexer.indexes import create_index
 from trialsift.indexer.info import FORMAT
-from trialsift.indexer.mapping import Layout, replica_settings
+from trialsift.indexer.mapping import IndexSettings, replica_settings
 from trialsift.indexer.patience import patiently
 from trialsift.indexer.summary import Summary
 from trialsift.model.errors import TrialsiftError
@@ -67,7 +67,7 @@ class Lock:
     def acquire(self) -> None:
         stored = _read(self._engine, self._alias)
         if stored is None:
-            body = {"settings": replica_settings(Layout()), "mappings": {"enabled": False}}
+            body = {"settings": replica_settings(IndexSettings()), "mappings": {"enabled": False}}
             create_index(self._engine, f"/{self._alias}.jobs", body)
         elif stored.holder.summary.outcome == "running":
             stored = self._outwait(stored)

@@ -31,14 +31,14 @@ KEYWORD_FIELDS = (
 )
 
 
-class Layout(Struct, frozen=True):
+class IndexSettings(Struct, frozen=True):
     analyzer: str = "english"
     shards: int = 1
     # None gives one replica wherever there is a second node to hold it.
     replicas: int | None = None
 
 
-def trial_fields(layout: Layout) -> dict[str, Any]:
+def trial_fields(layout: IndexSettings) -> dict[str, Any]:
     return {
         **{name: {"type": "text", "analyzer": layout.analyzer} for name in TEXT_FIELDS},
         **{name: {"type": "keyword", "ignore_above": 500} for name in KEYWORD_FIELDS},
@@ -54,13 +54,13 @@ def trial_fields(layout: Layout) -> dict[str, Any]:
     }
 
 
-def replica_settings(layout: Layout) -> dict[str, Any]:
+def replica_settings(layout: IndexSettings) -> dict[str, Any]:
     if layout.replicas is None:
         return {"index.auto_expand_replicas": "0-1"}
     return {"index.auto_expand_replicas": "false", "index.number_of_replicas": layout.replicas}
 
 
-def trial_settings(layout: Layout) -> dict[str, Any]:
+def trial_settings(layout: IndexSettings) -> dict[str, Any]:
     return {
         **replica_settings(layout),
         "index.number_of_shards": layout.shards,

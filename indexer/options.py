@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trialsift.indexer.mapping import Layout
+from trialsift.indexer.mapping import IndexSettings
 from trialsift.model.recommenders.catalog import predictor_named
 
 # Called with what is going on, and how much of it is done if that is known.
@@ -13,7 +13,7 @@ Progress = Callable[[str, float | None], None]
 
 @dataclass(frozen=True)
 class Options:
-    layout: Layout = field(default_factory=Layout)
+    layout: IndexSettings = field(default_factory=IndexSettings)
     # The first is the default. Empty leaves the choice to the job.
     recommenders: tuple[str, ...] = ()
     # Go live even if the load is empty, cut off, much smaller than the last, or full of bad records.

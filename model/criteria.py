@@ -22,7 +22,7 @@ _STATEMENT = re.compile(
     re.I,
 )
 _HEADING_TAIL = re.compile(
-    r"\s*(?:$|[:\uff1a(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
+    r"\s*(?:$|[:\uff1a\]>*(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
 )
 _LIST_FOLLOWS = re.compile(
     r"\b(?:following|these|below|if|any of)\b.*:\s*$|(?:eligible|excluded)\W*:\s*$", re.I

@@ -16,17 +16,18 @@ _PROFILING_WORDS = re.compile(
 )
 _FEW_CRITERIA = 600
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
-# A criterion that asks for no earlier treatment of any kind, rather than none with some drug or lately.
-_NO_PRIOR_THERAPY = re.compile(
-    r" no(?:t have received|t have had|t received)?(?: any)? (?:prior"
-    r"|previous) (?:systemic )?(?:anti ?cancer )?"
-    r"(?:therapy|therapies|treatment)(?: for (?!at )| in the |  )"
-    r"| (?:previously untreated|(?:treatment|therapy) naive) "
+# Criteria that ask for no earlier treatment of any kind, rather than none with some drug or lately.
+_ANY_THERAPY = (
+    r"(?:any |prior |previous |systemic ){1,3}(?:anti ?(?:cancer|tumou?r) )?(?:therapy|therapies|treatment)"
+    r"(?= for (?!at |more |less )| in the (?!last|past|prev)|  +(?! |including|within|such|e g|except"
+    r"|chemo|radi|\d+ (?:da|we|mo)))"
 )
-_BARS_PRIOR_THERAPY = re.compile(
-    r"  (?:any |has received |received )?(?:prior|previous) systemic (?:anti ?cancer )?(?:therapy|treatment)"
-    r" (?:for|in the) (?:\w+ ){0,3}(?:advanced|metastatic)"
+_ASKS_NO_THERAPY = re.compile(
+    rf" (?:no|not|never) (?:have )?(?:previously )?(?:received |had )?{_ANY_THERAPY}"
+    r"| (?:previously untreated|(?:treatment|therapy) naive)(?= (?!brain|cns|lesion|metastases|target|or "
+    r"|\w+ may ))"
 )
+_BARS_THERAPY = re.compile(rf"  (?:(?:has |have )?received )?(?=(?:\w+ ){{1,2}}systemic){_ANY_THERAPY}")
 _SETTING_REACH = 600
 
 
@@ -92,11 +93,12 @@ def _setting(layout: Layout, folded: str) -> dict[str, int]:
     # Criteria use these words mostly of therapy that is over.
     from_criteria.pop(tags.UNTREATED, None)
     from_criteria.pop(tags.EARLY, None)
-    naive = _NO_PRIOR_THERAPY.search(folded, start, end) or _BARS_PRIOR_THERAPY.search(
+    # Each search starts in the gap before its section, and may end in the gap after it.
+    naive = _ASKS_NO_THERAPY.search(folded, start - 1, end) or _BARS_THERAPY.search(
         folded, end - 2, layout.bounds(tags.EXCLUSION)[1]
     )
     if naive:
-        from_criteria[tags.UNTREATED] = pack_span(naive.end() - len(naive[0].lstrip()), naive.end() - 1)
+        from_criteria[tags.UNTREATED] = pack_span(naive.end() - len(naive[0].lstrip()), naive.end())
     for pair in ((tags.ADVANCED, tags.EARLY), (tags.UNTREATED, tags.PRETREATED)):
         if setting.keys().isdisjoint(pair):
             setting |= {fact: from_criteria[fact] for fact in pair if fact in from_criteria}

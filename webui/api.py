@@ -91,7 +91,9 @@ def shortlist(asked: Parameters) -> Shortlist:
     """Several trials in full, in the order of `id`."""
     trials = searcher().trials(asked.id)
     known = {nct_id for found in trials for nct_id in (found.nct_id, *found.former_ids)}
-    return Shortlist(_details(trials, asked), [nct_id for nct_id in asked.id if nct_id.upper() not in known])
+    return Shortlist(
+        _details(trials, asked), [nct_id for nct_id in asked.id if nct_id.strip().upper() not in known]
+    )
 
 
 @operation("/trials/<nct_id>/similar", *_FILTERS, "size")

@@ -22,6 +22,7 @@ def knowledge(vocabulary):
         ("HER2-low", "Trastuzumab deruxtecan", True),
         ("EGFR L858R", "Erlotinib", True),
         ("EGFR T790M", "Erlotinib", False),
+        ("EGFR L858R after osimertinib", "Osimertinib", False),
         ("BRCA2", "Olaparib", True),
     ],
 )

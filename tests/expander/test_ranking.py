@@ -26,6 +26,8 @@ TRIALS = [
     trial("MELANOMA", "melanoma"),
     trial("V600E", "melanoma", "BRAF V600E mutation"),
     trial("V600K", "melanoma", title="BRAF V600K therapy"),
+    trial("K601E", "melanoma", "BRAF K601E mutation"),
+    trial("RULED-OUT", "melanoma", "BRAF mutations must be ruled out"),
     trial("FUSION", "melanoma", title="BRAF fusion therapy"),
     trial("WITHOUT-V600", "melanoma", "Tumors without a BRAF V600 mutation"),
     trial("WILD-TYPE", "melanoma", "BRAF wild-type"),
@@ -37,6 +39,7 @@ TRIALS = [
     trial("FIRST-LINE", "NSCLC", "EGFR mutation", title="First-line osimertinib", drug="Tagrisso"),
     trial("BARS-TKI", "NSCLC", "EGFR mutation", "Prior EGFR TKI", drug="AZD9291"),
     trial("AFTER", "NSCLC", "EGFR mutation\nProgressed on osimertinib mesylate"),
+    trial("EXCEPTS", "NSCLC", "EGFR mutation", "Prior EGFR TKI other than osimertinib"),
     trial("CODE-NAME", "pancreatic cancer", drug="RMC-6236"),
     trial("NEW-DRUG", "pancreatic cancer", drug="zorbulimod"),
     trial("HER2-POSITIVE", "breast cancer", "HER2+ disease"),
@@ -75,7 +78,7 @@ def test_a_marker_named_only_under_exclusion_is_no_match(search):
     assert [conflict.sentence for conflict in hits["BARS-MSI"].conflicts] == ["Known MSI-H tumor"]
 
 
-@pytest.mark.parametrize("other", ["WITHOUT-V600", "WILD-TYPE", "V600K", "FUSION"])
+@pytest.mark.parametrize("other", ["WITHOUT-V600", "WILD-TYPE", "V600K", "K601E", "FUSION", "RULED-OUT"])
 def test_a_trial_for_another_state_of_the_gene_conflicts_and_ranks_below(search, other):
     hits = search("melanoma BRAF V600E")
     assert is_ordered(hits, "V600E", "BASKET", "MELANOMA", other)
@@ -115,6 +118,7 @@ def test_after_a_drug_its_first_line_trials_conflict(search):
     assert next(iter(hits)) == "AFTER"
     assert "First-line" in hits["FIRST-LINE"].conflicts[0].sentence
     assert hits["BARS-TKI"].conflicts[0].sentence == "Prior EGFR TKI"
+    assert not hits["EXCEPTS"].conflicts
 
 
 def test_every_name_of_a_drug_gives_the_same_list(search):

@@ -91,6 +91,25 @@ def test_the_setting_is_read_from_the_title(annotate, title, fact, opposite):
     assert opposite not in found
 
 
+@pytest.mark.parametrize(
+    ("side", "text", "is_untreated"),
+    [
+        ("inclusion", "Treatment-naive", True),
+        ("inclusion", "Previously untreated advanced disease", True),
+        ("inclusion", "- Must not have received any systemic therapy for advanced disease", True),
+        ("inclusion", "- No prior treatment.\n- Adults", True),
+        ("exclusion", "Any prior systemic anticancer therapy", True),
+        ("inclusion", "- No prior therapy with a MEK inhibitor", False),
+        ("inclusion", "- No systemic therapy in the last month", False),
+        ("inclusion", "- Previously untreated brain metastases", False),
+        ("exclusion", "- Prior systemic therapy within 4 weeks", False),
+        ("exclusion", "- Prior systemic therapy, including antibodies, within 4 weeks", False),
+    ],
+)
+def test_criteria_that_want_untreated_patients(annotate, side, text, is_untreated):
+    assert (tags.UNTREATED in annotate(conditions=["Melanoma"], **{side: text}).tags.split()) == is_untreated
+
+
 def test_each_tag_points_at_its_words(annotate):
     trial = annotate(title="İİ study", exclusion="- Prior Tagrisso")
     start, end = unpack_span(

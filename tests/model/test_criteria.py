@@ -11,6 +11,8 @@ from trialsift.model.criteria import split_criteria
         ("Inclusion Criteria:", "Exclusion Criteria:"),
         ("- INCLUSION CRITERIA:", "- EXCLUSION CRITERIA:"),
         ("Key inclusion criteria", "Key exclusion criteria"),
+        ("[Inclusion Criteria]", "[Exclusion Criteria]"),
+        ("**Inclusion Criteria**", "<Exclusion Criteria>"),
         ("Inclusion", "Exclusions"),
     ],
 )

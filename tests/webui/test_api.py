@@ -65,6 +65,7 @@ def test_spans_slice_the_query_as_it_was_sent(client):
     assert [(c["kind"], q[c["start"] : c["end"]]) for c in concepts] == [
         ("disease", "NSCLC"),
         ("variant", "EGFR L858R"),
+        ("gene", "EGFR"),
     ]
 
 
