@@ -35,7 +35,7 @@ class SearchReport(Struct):
 
 def report_expansion(expansion: Expansion) -> ExpansionReport:
     return ExpansionReport(
-        **asdict(expansion.query) | {"concepts": list(_with_genes(expansion.query.concepts))},
+        **asdict(replace(expansion.query, concepts=list(_with_genes(expansion.query.concepts)))),
         arm=expansion.arm.name,
         synonyms=expansion.added("synonyms"),
         related=expansion.added("related"),

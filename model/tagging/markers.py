@@ -1,7 +1,7 @@
 """Turns the names of genes and markers into what is said of them: `BRAF V600E`, `HER2-low`, `anti-EGFR`."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -76,17 +76,27 @@ def _fuse(first: Marker, second: Marker, vocabulary: Vocabulary) -> Marker:
 
 def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
     """In "mutations in KRAS or NRAS" and "EGFR, ALK or ROS1 inhibitors", one word describes every gene."""
-    pairs = []
+    items: list[Marker] = []
     has_conjunction = False
-    for marker, following in reversed(list(pairwise(markers))):
-        gap = _LIST_GAP.fullmatch(lowered, marker.after.end, following.name.start)
-        marker.is_listed = gap is not None
-        has_conjunction = gap is not None and (has_conjunction or bool(_CONJUNCTION.search(gap[0])))
-        if has_conjunction and not marker.after and following.name.polarity == "positive":
-            pairs.append((marker, following))
-            if not marker.before:
-                marker.after = _shared(following.after, marker.after)
-    for marker, following in reversed(pairs):
+    for marker, following in zip_longest(markers, markers[1:]):
+        items.append(marker)
+        gap = following and _LIST_GAP.fullmatch(lowered, marker.after.end, following.name.start)
+        marker.is_listed = bool(gap)
+        if gap and not marker.after and following.name.polarity == "positive":
+            has_conjunction |= bool(_CONJUNCTION.search(gap[0]))
+            continue
+        # Commas alone also part unrelated findings, as in "BRCA2, HER2 negative".
+        is_screened = len(items) > 2 and marker.after.polarity == "negative"
+        if has_conjunction or is_screened:
+            _share(items)
+        items, has_conjunction = [], False
+
+
+def _share(items: list[Marker]) -> None:
+    for marker in items[:-1]:
+        if not marker.before:
+            marker.after = _shared(items[-1].after, marker.after)
+    for marker, following in pairwise(items):
         if not following.is_described:
             following.before = _shared(marker.before, following.before)
 

@@ -12,14 +12,16 @@ _NEGATION_REACH = len(" evidence of distant ")
 def find_setting(folded: str, start: int, end: int) -> dict[str, tuple[int, int]]:
     """The span where each of advanced, early, untreated and pretreated is first stated."""
     setting: dict[str, tuple[int, int]] = {}
-    denied_until = -1
+    denial = -_NEGATION_REACH - 1
     for cue_start, cue_end, kinds in find_cues(folded[start:end], start):
         if "negation" in kinds:
-            denied_until = cue_end + _NEGATION_REACH
+            denial = cue_end
         for kind in kinds & _SETTINGS:
             # "After first-line therapy" speaks of patients who have been treated.
             is_past = _AFTER.search(folded, max(0, cue_start - 12), cue_start)
-            if cue_start > denied_until and not (is_past and kind == "early"):
+            # Two spaces are a folded comma, which ends a denial.
+            is_denied = cue_start - denial <= _NEGATION_REACH and "  " not in folded[denial:cue_start]
+            if not is_denied and not (is_past and kind == "early"):
                 setting.setdefault(
                     "pretreated" if is_past and kind == "untreated" else kind, (cue_start, cue_end)
                 )

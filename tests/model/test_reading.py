@@ -70,6 +70,8 @@ def test_a_drug_alone_is_sought(read):
 def test_stage_and_line(read):
     patient = read("stage IV melanoma, treatment-naive").patient
     assert (patient.stage, patient.treated) == ("advanced", False)
+    assert read("never smoker, with stage IV NSCLC").patient.stage == "advanced"
+    assert read("NSCLC, no metastases").patient.stage is None
     assert read("resectable melanoma").patient.stage == "early"
     assert read("mCRPC").diagnosis is not None
 

@@ -45,6 +45,8 @@ def terms(tagger, text, typed=False):
         ("EGFR exon 19 or 21 mutations", "variant:EGFR:exon19 variant:EGFR:exon21"),
         ("PDGFR\u03b1 D842V", "variant:PDGFRA:D842V"),
         ("KRAS and microsatellite stable/proficient", "gene:KRAS marker:MSI-H~negative"),
+        ("EGFR, ALK, ROS1 negative", "gene:EGFR~negative gene:ALK~negative gene:ROS1~negative"),
+        ("BRCA2, HER2 negative", "gene:BRCA2 gene:ERBB2~negative"),
         ("dMMR", "marker:MSI-H"),
         ("microsatellite stable", "marker:MSI-H~negative"),
         ("PD-L1 <1%", "gene:CD274~negative"),
