@@ -1,9 +1,9 @@
 """Times a full load of the shared trials beside the usual script, and then an update that changes nothing.
 
-    python benchmarks/load.py [--large] [--rounds N]
+    python benchmarks/load.py [--large ALIAS] [--rounds N]
 
-`--large` also loads the trials ten times over under new ids. Each load is a process of its own, start-up
-included. They use an index name of their own on the engine that the settings give, and remove it afterwards.
+Each load is a process of its own, start-up included, into an index that is removed afterwards. `--large`
+also loads the trials ten times over under new ids, and leaves them under ALIAS for `speed.py`.
 """
 
 import argparse
@@ -83,7 +83,7 @@ def _engine_cpu(engine: Engine) -> float:
     return float(sum(node["process"]["cpu"]["total_in_millis"] for node in nodes)) / 1000
 
 
-def compare(engine: Engine, alias: str, rounds: int, large: bool) -> None:
+def compare(engine: Engine, alias: str, rounds: int, large: str | None) -> None:
     def remove_indexes() -> None:
         delete_indexes(engine, engine.request("GET", f"/{alias}*/_alias"))
 
@@ -98,7 +98,7 @@ def compare(engine: Engine, alias: str, rounds: int, large: bool) -> None:
         runs["index --update"] = [measure(engine, alias, *index, "--update")]
         if large:
             remove_indexes()
-            runs[f"index, {COPIES} copies"] = [measure(engine, alias, __file__, "--load-copies")]
+            runs[f"index, {COPIES} copies"] = [measure(engine, large, __file__, "--load-copies")]
     finally:
         remove_indexes()
     best = {name: min(measurements) for name, measurements in runs.items()}
@@ -115,7 +115,7 @@ def compare(engine: Engine, alias: str, rounds: int, large: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--large", metavar="ALIAS")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--load-copies", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()

@@ -24,7 +24,7 @@ from trialsift.training.priors import PRIOR_WEIGHTS
 FEATURES = list(PRIOR_WEIGHTS)
 UNJUDGED = -1
 # Unjudged trials this high in the list are examples too, so that junk nobody judged has a cost.
-_UNJUDGED_DEPTH = 400
+_UNJUDGED_DEPTH = 1000
 
 
 @dataclass

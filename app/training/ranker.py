@@ -18,12 +18,12 @@ from trialsift.training.priors import PRIOR_WEIGHTS, floors
 Vector = NDArray[np.float64]
 
 FOLDS = 5
-PULL = 0.2
+PULL = 0.08
 _ROUNDS = 3
 # Scores are this many times the log-odds of a pair.
 _TEMPERATURE = 2.0
 # The share of a topic's loss that comes from unjudged trials, which are only probably irrelevant.
-_UNJUDGED_SHARE = 0.2
+_UNJUDGED_SHARE = 0.6
 
 
 class Pairs(NamedTuple):
