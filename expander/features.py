@@ -19,7 +19,6 @@ from trialsift.model.trial import OTHER_SEX
 Checks = Iterable[tuple[str, Check]]
 
 _PASSING = tags.KEYWORD + tags.SUMMARY
-_BEST_KNOWN_DRUGS = 3
 _ADULT_AGE, _YOUNG_AGE = 18, 40
 # A negative finding is rarely what a trial is about.
 _NEGATIVE_SCALE = 0.5
@@ -40,7 +39,6 @@ def signals(case: Case) -> Iterator[Signal]:
         ruled_out = conflicts["conflict.marker", marker.id] | other_change
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
         yield from marker_text_signals(marker, scale, ruled_out)
-        yield from _signals([("marker.any_state", marker.in_any_state)], scale)
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))
     yield from _signals(_history(case))
@@ -76,28 +74,21 @@ def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Checks:
     yield "marker.summary", marker.gene_at(_PASSING)
     yield "marker.body", marker.gene_at(tags.BODY)
     yield "marker.mentioned", marker.mentioned
-    yield "marker.discussed", marker.discussed
+    yield "marker.any_state", marker.in_any_state
     yield "marker.change", marker.change_at(SELECTING + _PASSING + tags.BODY)
     yield "marker.change_headline", marker.change_at(tags.HEADLINE)
+    yield "marker.drug", marker.pathway_drug_given
+    # These hold for the marker itself too, so that what was added never outweighs what was typed.
     yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)
-    yield "marker.found", marker.mentioned | marker.targeted
-    yield "marker.drug", marker.drug_given
-    yield "marker.pathway", marker.pathway_drug_given
-    yield (
-        "marker.drug_named",
-        has(tags.named(tags.ANYWHERE, marker.drugs[:_BEST_KNOWN_DRUGS])) | marker.drug_given,
-    )
+    targeted = marker.targeted | marker.gene_at(tags.REQUIRED)
     yield "both.selected", marker.selected & disease.open_to if disease else marker.selected
-    yield "both.targeted", marker.targeted & disease.open_to if disease else marker.targeted
-    if disease:
-        yield "both.mentioned", (marker.mentioned | marker.targeted) & disease.fits
+    yield "both.targeted", targeted & disease.open_to if disease else targeted
 
 
 def _kind_of_trial(case: Case) -> Checks:
     if any(marker.polarity == "positive" for marker in case.markers):
         yield "trial.profiling", fact(tags.PROFILING)
         yield "trial.genomic", fact(tags.GENOMIC)
-        yield "trial.targeted", fact(tags.TARGETED_STUDY)
     if case.query.is_oncology:
         yield "trial.drug_study", fact(tags.DRUG_STUDY)
 

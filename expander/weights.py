@@ -44,7 +44,7 @@ def addition_shares(weights: dict[str, float]) -> dict[str, float]:
         return round(earned / (earned + sum(weights[feature] for feature in only_typed) or 1), 2)
 
     disease = ("disease.headline", "disease.title", "disease.exact", "disease.inclusion", "disease.mentioned")
-    marker = ("marker.headline", "marker.required", "marker.summary", "marker.mentioned")
+    marker = ("marker.headline", "marker.required", "marker.summary", "marker.mentioned", "marker.any_state")
     return {
         "parent": share(("disease.open", "disease.fits"), *disease),
         "basket": share(("disease.open",), "disease.fits", *disease),

@@ -126,7 +126,9 @@ class MarkerEvidence(ConceptEvidence):
     @cached_property
     def in_any_state(self) -> Check:
         places = tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED
-        return has(tags.within(places, self.gene), tags.within(places, f"{self.gene}~negative"))
+        return self.mentioned | has(
+            tags.within(places, self.gene), tags.within(places, f"{self.gene}~negative")
+        )
 
     @cached_property
     def drug_given(self) -> Check:
