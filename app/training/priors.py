@@ -38,7 +38,7 @@ PRIOR_WEIGHTS = {
     "prior.named": 2.0,
     "setting.line": 0.8,
     "setting.stage": 0.3,
-    "recommended.tie": 0.05,
+    "recommended.tie": 0.01,
     "recommended.hint": 1.0,
     "findings.title": 0.5,
     "findings.condition": 0.5,
