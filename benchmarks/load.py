@@ -40,6 +40,8 @@ class Measurement(NamedTuple):
     client_cpu: float
     engine_cpu: float
     peak_mb: int
+    # While the workers run, which is before the recommender is fitted.
+    tagging_mb: int
     trials: int
     output: bytes
 
@@ -56,13 +58,15 @@ class Copies:
 
 def measure(engine: Engine, alias: str, *arguments: str) -> Measurement:
     started, client_before, engine_before, peak = time.monotonic(), _children_cpu(), _engine_cpu(engine), 0
+    tagging_peak = 0
     environment = os.environ | {"TRIALSIFT_INDEX": alias}
     with psutil.Popen([sys.executable, *arguments], env=environment, stdout=subprocess.PIPE) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 # Proportional sizes count once the pages that the workers share.
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                held = sum(member.memory_full_info().pss for member in family)
+                peak, tagging_peak = max(peak, held), max(tagging_peak, held if len(family) > 1 else 0)
             with suppress(psutil.TimeoutExpired):
                 process.wait(_SAMPLE_SECONDS)
         seconds, output = time.monotonic() - started, process.stdout.read()
@@ -70,7 +74,7 @@ def measure(engine: Engine, alias: str, *arguments: str) -> Measurement:
         sys.exit(f"{' '.join(arguments)} failed.")
     trials = engine.request("GET", f"/{alias}/_count")["count"]
     cpu = (_children_cpu() - client_before, _engine_cpu(engine) - engine_before)
-    return Measurement(seconds, *cpu, peak >> 20, trials, output)
+    return Measurement(seconds, *cpu, peak >> 20, tagging_peak >> 20, trials, output)
 
 
 def _children_cpu() -> float:
@@ -103,9 +107,18 @@ def compare(engine: Engine, alias: str, rounds: int, large: str | None) -> None:
         remove_indexes()
     best = {name: min(measurements) for name, measurements in runs.items()}
     print_table(
-        ["load", "trials", "seconds", "trials a second", "client CPU s", "engine CPU s", "peak MB"],
         [
-            [name, m.trials, f"{m.seconds:.1f}", *map(round, (m.trials / m.seconds, *m[1:4]))]
+            "load",
+            "trials",
+            "seconds",
+            "trials a second",
+            "client CPU s",
+            "engine CPU s",
+            "peak MB",
+            "when tagging",
+        ],
+        [
+            [name, m.trials, f"{m.seconds:.1f}", *map(round, (m.trials / m.seconds, *m[1:5]))]
             for name, m in best.items()
         ],
     )

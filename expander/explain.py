@@ -27,6 +27,8 @@ _TELLING_ORDER = (
     + tags.BODY
     + tags.EXCLUSION
 )
+# Criteria name a drug mostly in passing.
+_DRUG_ORDER = tags.SUMMARY + tags.INTERVENTION + tags.TITLE + _TELLING_ORDER
 _MOST_WORDS = 8
 
 
@@ -38,6 +40,7 @@ class Explainer:
         self._typed = list(_typed_signs(case))
         self._added = list(_added_signs(case))
         self._all_added = has(*(check.tags for _, _, check in self._added))
+        self._drug_ids = {drug.id for drug in case.drugs}
         query = case.query
         self._words = [
             lower(words) for words in (*query.phrases, *([] if query.is_note else query.other_words))
@@ -56,7 +59,7 @@ class Explainer:
             )
         marks = [span for *_, spans in found for span in spans]
         matches = {
-            id_: Match(id_, name, added, passages.passage(_most_telling(spans, passages), marks))
+            id_: Match(id_, name, added, passages.passage(self._most_telling(id_, spans, passages), marks))
             for id_, name, added, spans in found
             if spans
         }
@@ -98,6 +101,10 @@ class Explainer:
                 )
         return conflicts
 
+    def _most_telling(self, concept_id: str, spans: list[int], passages: Passages) -> int:
+        order = _DRUG_ORDER if concept_id in self._drug_ids else _TELLING_ORDER
+        return min(spans, key=lambda span: order.index(passages.layout.place_at(unpack_span(span)[0])))
+
     @staticmethod
     def _spans_of_words(words: str, passages: Passages) -> list[int]:
         start = passages.find(words)
@@ -105,15 +112,11 @@ class Explainer:
         return [pack_span(start, start + len(words))] if is_wanted else []
 
 
-def _most_telling(spans: list[int], passages: Passages) -> int:
-    return min(spans, key=lambda span: _TELLING_ORDER.index(passages.layout.place_at(unpack_span(span)[0])))
-
-
 def _typed_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
     """An id and a name for each typed concept, and the tags that show it, the rarest kind first."""
     for marker in case.markers:
         name = marker.concept.name + ("" if marker.polarity == "positive" else f" {marker.polarity}")
-        yield marker.id, name, marker.change_at(tags.ANYWHERE)
+        yield marker.id, name, marker.site_at(tags.ANYWHERE)
         gene = case.vocabulary[marker.gene].name + (
             "" if marker.polarity == "positive" else f" {marker.polarity}"
         )

@@ -84,11 +84,19 @@ class MarkerEvidence(ConceptEvidence):
         """Any change of a gene is a change of that gene, with or without related concepts."""
         return has(tags.within(places, join_term(self.gene, self.polarity)))
 
-    def change_at(self, places: str) -> Check:
-        """The patient's own change, or the site that it lies in."""
+    def site_at(self, places: str) -> Check:
+        """The patient's own change, or the codon or exon that it lies in."""
         if not self.changes:
             return has()
         return has(tags.within(places, self.term), tags.named(places, self.terms(self.exact_changes)))
+
+    def change_at(self, places: str) -> Check:
+        """Like `site_at`, but "L861Q in exon 21" does not speak for every change in exon 21."""
+        exons = self.terms(one for one in self.exact_changes[1:] if one.rpartition("exon")[2].isdigit())
+        whole_exon = has(tags.named(places, exons))
+        return has(self.site_at(places).tags - whole_exon.tags) | (
+            whole_exon - has(tags.narrower(places, exons))
+        )
 
     def family_at(self, places: str) -> Check:
         families = self.terms(self.relatives)

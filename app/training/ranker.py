@@ -23,7 +23,8 @@ _ROUNDS = 3
 # Scores are this many times the log-odds of a pair.
 _TEMPERATURE = 2.0
 # The share of a topic's loss that comes from unjudged trials, which are only probably irrelevant.
-_UNJUDGED_SHARE = 0.6
+# A note has many more relevant trials than were judged.
+_UNJUDGED_SHARE, _UNJUDGED_SHARE_OF_NOTES = 0.6, 0.15
 
 
 class Pairs(NamedTuple):
@@ -75,7 +76,6 @@ def _pairs(topic: Topic, weights: Vector) -> Pairs:
     gap = gains[better] - gains[worse]
     judged = gap * np.abs(discounts[better] - discounts[worse]) * is_judged[worse]
     unjudged = gap * ~is_judged[worse]
-    share = (1 - _UNJUDGED_SHARE) * judged / (judged.sum() or 1) + _UNJUDGED_SHARE * unjudged / (
-        unjudged.sum() or 1
-    )
+    part = _UNJUDGED_SHARE_OF_NOTES if topic.profile.endswith("note") else _UNJUDGED_SHARE
+    share = (1 - part) * judged / (judged.sum() or 1) + part * unjudged / (unjudged.sum() or 1)
     return Pairs(topic.values, better, worse, share)

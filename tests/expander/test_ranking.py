@@ -40,6 +40,8 @@ TRIALS = [
     trial("BARS-TKI", "NSCLC", "EGFR mutation", "Prior EGFR TKI", drug="AZD9291"),
     trial("AFTER", "NSCLC", "EGFR mutation\nProgressed on osimertinib mesylate"),
     trial("EXCEPTS", "NSCLC", "EGFR mutation", "Prior EGFR TKI other than osimertinib"),
+    trial("EXON-21", "NSCLC", "EGFR exon 19 or 21 mutation"),
+    trial("L861Q", "NSCLC", "EGFR L861Q in exon 21"),
     trial("CODE-NAME", "pancreatic cancer", drug="RMC-6236"),
     trial("NEW-DRUG", "pancreatic cancer", drug="zorbulimod"),
     trial("HER2-POSITIVE", "breast cancer", "HER2+ disease"),
@@ -119,6 +121,11 @@ def test_after_a_drug_its_first_line_trials_conflict(search):
     assert "First-line" in hits["FIRST-LINE"].conflicts[0].sentence
     assert hits["BARS-TKI"].conflicts[0].sentence == "Prior EGFR TKI"
     assert not hits["EXCEPTS"].conflicts
+
+
+def test_an_exon_covers_its_changes_unless_the_trial_names_others(search):
+    hits = search("NSCLC EGFR L858R")
+    assert (bool(hits["EXON-21"].conflicts), bool(hits["L861Q"].conflicts)) == (False, True)
 
 
 def test_every_name_of_a_drug_gives_the_same_list(search):

@@ -110,6 +110,7 @@ def test_beside_a_marker_an_organ_means_its_cancer(read, short, full):
     "text",
     [
         "remote history of prostate cancer, now with glioblastoma",
+        "Her husband was recently diagnosed with colon cancer. She has glioblastoma",
         "ruled out lymphoma, biopsy showed glioblastoma",
     ],
 )
