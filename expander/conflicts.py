@@ -1,6 +1,7 @@
 """What in a trial may rule the patient out. A conflict lowers a trial and is shown; it never hides it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
 from trialsift.model.derived import BROAD_ALTERATIONS
 from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
-from trialsift.model.logic import NEVER, Check, fact, has
+from trialsift.model.logic import NEVER, Check, any_of, fact, has
 from trialsift.model.tags import SELECTING
 
 _AKIN_ALTERATIONS = (("mutation", "loss"), ("amplification", "overexpression"), ("fusion",))
@@ -37,19 +38,15 @@ def conflict_rules(case: Case) -> list[Rule]:
         rules += _disease_rules(case.disease)
     for marker in case.markers + case.implied:
         rules += _positive_rules(marker) if marker.polarity == "positive" else _negative_rules(marker)
-    rules += (
-        _other_kind_rule(marker)
-        for marker in case.markers
-        if marker.changes and marker.polarity == "positive"
-    )
+    changed = [marker for marker in case.markers if marker.changes and marker.polarity == "positive"]
+    for marker in changed:
+        rules += _other_change_rules(marker, [other for other in changed if other.gene == marker.gene])
     rules += map(_prior_rule, case.prior)
     findings = [c for c in case.query.concepts if c.kind == "disease" and c.role in ("sought", "background")]
     for finding in list({concept.id: concept for concept in findings}.values())[:_MOST_FINDINGS]:
         if not (case.disease and case.vocabulary.is_a(case.disease.id, finding.id)):
-            barred, wanted = (
-                has(tags.named(tags.EXCLUSION, [finding.id])),
-                has(tags.within(SELECTING, finding.id)),
-            )
+            barred = has(tags.named(tags.EXCLUSION, [finding.id]))
+            wanted = has(tags.within(SELECTING, finding.id))
             rules.append(Rule("conflict.finding", finding.id, f"May exclude {finding.name}", barred, wanted))
     return [rule for rule in rules if rule.sign]
 
@@ -78,38 +75,28 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
             absent += tags.narrower(SELECTING, [join_term(marker.id, "negative")])
         yield Rule("conflict.marker", marker.id, f"Excludes {name}", has(barred), wanted)
         yield Rule("conflict.marker", marker.id, f"Is for tumours without {name}", has(absent), wanted)
-    low = has(tags.named(SELECTING, [join_term(marker.gene, "low")]))
     if not marker.exact_changes:
+        low = has(tags.named(SELECTING, [join_term(marker.gene, "low")]))
         yield Rule("conflict.marker", marker.id, f"Is for {gene}-low tumours", low, wants_gene)
-    elif marker.changes[-1].endswith(":mutation"):
-        reason, own = f"Is for another change in {gene}", marker.change_at(tags.ANYWHERE)
-        any_mutation = marker.changes[-1:]
-        yield Rule(
-            "conflict.variant", marker.id, reason, has(tags.narrower(tags.HEADLINE, any_mutation)), own
-        )
-        takes_any = has(tags.named(_STATED, [*any_mutation, marker.gene]))
-        yield Rule(
-            "conflict.variant", marker.id, reason, has(tags.narrower(_STATED, any_mutation)), own | takes_any
-        )
 
 
-def _other_kind_rule(marker: MarkerEvidence) -> Rule:
-    """A trial of RET fusions is not one for a RET mutation."""
-    stem, _, kind = marker.changes[-1].rpartition(":")
+def _other_change_rules(marker: MarkerEvidence, had: list[MarkerEvidence]) -> Iterator[Rule]:
+    """A trial of G12C is not one for G12D, nor one of fusions for a mutation; unless one `had` both."""
+    reason = f"Is for another change in {marker.vocabulary[marker.gene].name}"
+    rule = partial(Rule, "conflict.variant", marker.id, reason)
+    own = any_of(one.change_at(tags.ANYWHERE) for one in had)
+    broad = marker.changes[-1]
+    stem, _, kind = broad.rpartition(":")
+    any_change = has(tags.named(_STATED, [marker.gene]))
+    if marker.exact_changes and kind == "mutation":
+        yield rule(has(tags.narrower(tags.HEADLINE, [broad])), own)
+        yield rule(has(tags.narrower(_STATED, [broad])), own | any_change | has(tags.named(_STATED, [broad])))
     akin = next(group for group in _AKIN_ALTERATIONS if kind in group)
-    others = has(
-        *(tags.within(tags.HEADLINE, f"{stem}:{other}") for other in BROAD_ALTERATIONS if other not in akin)
+    others = (
+        tags.within(tags.HEADLINE, f"{stem}:{other}") for other in BROAD_ALTERATIONS if other not in akin
     )
-    own = has(
-        *(tags.within(tags.ANYWHERE, f"{stem}:{same}") for same in akin), tags.named(_STATED, [marker.gene])
-    )
-    return Rule(
-        "conflict.variant",
-        marker.id,
-        f"Is for another change in {marker.vocabulary[marker.gene].name}",
-        others,
-        own,
-    )
+    same_kind = (tags.within(tags.ANYWHERE, f"{stem}:{same}") for same in akin)
+    yield rule(has(*others), own | any_change | has(*same_kind))
 
 
 def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:

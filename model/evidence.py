@@ -15,7 +15,7 @@ _PATHWAY_DRUGS = 8
 
 
 class ConceptEvidence:
-    """`relatives` are the ids that may stand in for the concept; with none, subtypes do not either."""
+    """`relatives` are the ids that may stand in for the concept; with None, subtypes do not either."""
 
     def __init__(self, term: str, vocabulary: Vocabulary, relatives: Iterable[str] | None) -> None:
         self.term = term
@@ -25,10 +25,9 @@ class ConceptEvidence:
         self._with_narrower = relatives is not None
         self.relatives = list(relatives or ())
 
-    def at(self, places: str, term: str | None = None) -> Check:
-        term = term or self.term
+    def at(self, places: str) -> Check:
         with_narrower = self._with_narrower and self.concept.kind != "term"
-        return has(tags.within(places, term) if with_narrower else tags.named(places, [term]))
+        return has(tags.within(places, self.term) if with_narrower else tags.named(places, [self.term]))
 
     @cached_property
     def anywhere(self) -> Check:
@@ -50,12 +49,8 @@ class DiseaseEvidence(ConceptEvidence):
         return has(tags.named(tags.SCOPE, (one for one in self.relatives if one in BASKETS)))
 
     @cached_property
-    def stated(self) -> Check:
-        return self.at(SELECTING)
-
-    @cached_property
     def fits(self) -> Check:
-        return self.stated | self.parent
+        return self.at(SELECTING) | self.parent
 
     @cached_property
     def open_to(self) -> Check:

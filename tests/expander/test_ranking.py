@@ -128,6 +128,11 @@ def test_an_exon_covers_its_changes_unless_the_trial_names_others(search):
     assert (bool(hits["EXON-21"].conflicts), bool(hits["L861Q"].conflicts)) == (False, True)
 
 
+def test_a_trial_for_one_of_the_patients_changes_does_not_conflict_with_the_other(search):
+    assert not search("NSCLC EGFR L858R L861Q")["L861Q"].conflicts
+    assert not search("melanoma BRAF V600E, BRAF fusion")["FUSION"].conflicts
+
+
 def test_every_name_of_a_drug_gives_the_same_list(search):
     lists = {tuple(search(name)) for name in ("Tagrisso", "AZD9291", "osimertinib mesylate")}
     assert [set(found) for found in lists] == [{"FIRST-LINE", "BARS-TKI", "AFTER"}]
