@@ -6,7 +6,7 @@ from typing import Protocol
 from trialsift.expander.expansion import DEFAULT_ARM, Addition, Arm, Expansion
 from trialsift.expander.weights import addition_shares, weights_for
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
-from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
+from trialsift.model.derived import BROAD_ALTERATIONS, gene_of, symbol_of
 from trialsift.model.evidence import BASKETS
 from trialsift.model.folding import name_key
 from trialsift.model.query import NO_EDITS, Edits, Query, QueryConcept, synonyms_id
@@ -64,7 +64,7 @@ def leading_concepts(query: Query) -> list[QueryConcept]:
 
 
 def _synonyms(typed: QueryConcept, vocabulary: Vocabulary) -> Iterator[Addition]:
-    concept = vocabulary[f"gene:{symbol_of(typed.id)}" if typed.kind == "variant" else typed.id]
+    concept = vocabulary[gene_of(typed.id)]
     said = f" {name_key(typed.text)} "
     names = [
         name for name in (concept.name, *concept.synonyms[:_MOST_NAMES]) if f" {name_key(name)} " not in said
@@ -79,8 +79,7 @@ def _relatives(
 ) -> Iterator[Addition]:
     broader = vocabulary.ancestors(typed.id)
     if typed.kind in MARKER_KINDS:
-        gene = f"gene:{symbol_of(typed.id)}" if typed.kind == "variant" else typed.id
-        for family in vocabulary.ancestors(gene):
+        for family in vocabulary.ancestors(gene_of(typed.id)):
             yield Addition(
                 family,
                 vocabulary[family].name,

@@ -9,7 +9,7 @@ from trialsift.expander.expansion import Addition, Expansion
 from trialsift.expander.facets import Facets, Hidden
 from trialsift.expander.places import Place
 from trialsift.expander.results import Hit, Results
-from trialsift.model.derived import symbol_of
+from trialsift.model.derived import gene_of, symbol_of
 from trialsift.model.folding import lower
 from trialsift.model.query import Query, QueryConcept
 
@@ -50,7 +50,7 @@ def _with_genes(concepts: list[QueryConcept]) -> Iterator[QueryConcept]:
         yield concept
         if concept.kind == "variant":
             symbol = symbol_of(concept.id)
-            gene = replace(concept, id=f"gene:{symbol}", name=symbol, kind="gene", alternatives=[])
+            gene = replace(concept, id=gene_of(concept.id), name=symbol, kind="gene", alternatives=[])
             if (at := lower(concept.text).find(symbol.lower())) >= 0:
                 gene.start, gene.text = concept.start + at, concept.text[at : at + len(symbol)]
                 gene.end = gene.start + len(symbol)

@@ -12,10 +12,11 @@ from trialsift.expander.filters import limit_conflicts
 from trialsift.expander.places import Place
 from trialsift.expander.sites import LocatedSite, nearest_site
 from trialsift.model.query import Patient
-from trialsift.model.trial import TaggedTrial
+from trialsift.model.trial import DRUG_TYPES, TaggedTrial
 
 _REGISTRY_ID = re.compile(r"NCT\d{8}")
-_DRUG_TYPES = ("DRUG", "BIOLOGICAL", "GENETIC", "COMBINATION_PRODUCT", "")
+# An intervention of no stated type may be a drug.
+_LISTED_TYPES = (*DRUG_TYPES, "")
 
 
 class Hit(Struct):
@@ -71,7 +72,7 @@ def make_hit(
         phases=trial.phases,
         study_type=trial.study_type,
         conditions=trial.conditions,
-        drugs=list(dict.fromkeys(item.name for item in trial.interventions if item.type in _DRUG_TYPES)),
+        drugs=list(dict.fromkeys(item.name for item in trial.interventions if item.type in _LISTED_TYPES)),
         last_update=trial.last_update,
         registry_url=_registry_url(trial.nct_id),
         site=nearest_site(sites, near) if near else None,

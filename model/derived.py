@@ -27,6 +27,11 @@ def symbol_of(concept_id: str) -> str:
     return concept_id.split(":")[1]
 
 
+def gene_of(concept_id: str) -> str:
+    """A variant's gene; any other concept stands for itself."""
+    return f"gene:{symbol_of(concept_id)}" if concept_id.startswith("variant:") else concept_id
+
+
 def derived_concept(concept_id: str, known: Callable[[str], Concept | None]) -> Concept | None:
     prefix, _, rest = concept_id.partition(":")
     symbol, _, change = rest.partition(":")

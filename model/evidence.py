@@ -5,7 +5,7 @@ from functools import cached_property
 
 from trialsift.model import tags
 from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SOLID_TUMOR, join_term, split_term
-from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
+from trialsift.model.derived import BROAD_ALTERATIONS, gene_of, symbol_of
 from trialsift.model.logic import Check, fact, has
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.vocabulary import Vocabulary
@@ -67,7 +67,7 @@ class MarkerEvidence(ConceptEvidence):
         super().__init__(term, vocabulary, relatives)
         self.drugs = list(drugs)
         self.lineage = [self.id, *vocabulary.ancestors(self.id)]
-        self.gene = f"gene:{symbol_of(self.id)}" if self.concept.kind == "variant" else self.id
+        self.gene = gene_of(self.id)
         self.changes = self.lineage[: self.lineage.index(self.gene)]
         # V600E and V600, but not "mutation".
         self.exact_changes = [one for one in self.changes if one.rpartition(":")[2] not in BROAD_ALTERATIONS]

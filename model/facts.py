@@ -6,10 +6,9 @@ from trialsift.model import tags
 from trialsift.model.concepts import NEOPLASMS, SOLID_TUMOR, Mention
 from trialsift.model.layout import Layout, pack_span
 from trialsift.model.tagging.setting import find_setting
-from trialsift.model.trial import Trial
+from trialsift.model.trial import DRUG_TYPES, Trial
 from trialsift.model.vocabulary import Vocabulary
 
-_DRUG_TYPES = frozenset({"DRUG", "BIOLOGICAL", "GENETIC", "COMBINATION_PRODUCT"})
 _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene expression", " genetic alter")
 _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
@@ -53,7 +52,7 @@ def trial_facts(
         tags.OBSERVATIONAL: trial.study_type == "OBSERVATIONAL",
         tags.DRUG_STUDY: bool(
             drugs
-            or any(given.type in _DRUG_TYPES for given in trial.interventions)
+            or any(given.type in DRUG_TYPES for given in trial.interventions)
             or _DOSE_WORDS.search(folded, 0, layout.ends[0])
         ),
     }

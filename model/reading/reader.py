@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, Mention, split_term
-from trialsift.model.derived import symbol_of
+from trialsift.model.derived import gene_of
 from trialsift.model.errors import InputError
 from trialsift.model.query import (
     MAX_QUERY_CHARACTERS,
@@ -54,7 +54,7 @@ def read_query(text: str, vocabulary: Vocabulary, edits: Edits = NO_EDITS) -> Qu
         mentions = with_implied_cancer(mentions, blank(syntax.wanted, patient_spans), vocabulary)
     # Without its synonyms, a name is only words.
     mentions = [mention for mention in mentions if synonyms_id(mention.id) not in edits.removed]
-    kept = [mention for mention in mentions if not _is_removed(mention, edits)]
+    kept = [mention for mention in mentions if edits.removed.isdisjoint((mention.id, gene_of(mention.id)))]
     query.concepts = [_concept(m, role_of(m, text, is_note), text, vocabulary) for m in kept]
     _lead_with_diagnosis(query, kept, vocabulary)
     for start, end in syntax.unwanted:
@@ -82,11 +82,6 @@ def _is_about_the_person(
     if any(start <= mention.start and mention.end <= end for start, end in patient_spans):
         return not vocabulary.is_a(mention.id, NEOPLASMS)
     return mention.kind == "term" and not any(map(is_telling, text[mention.start : mention.end].split()))
-
-
-def _is_removed(mention: Mention, edits: Edits) -> bool:
-    gene = f"gene:{symbol_of(mention.id)}" if mention.kind == "variant" else None
-    return mention.id in edits.removed or gene in edits.removed
 
 
 def _readings(mention: Mention, text: str, vocabulary: Vocabulary) -> list[str]:
