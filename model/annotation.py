@@ -20,7 +20,7 @@ from trialsift.model.trial import TaggedTrial, Trial
 from trialsift.model.vocabulary import Vocabulary
 
 # Raise it when a trial would get other tags or spans; an index of another version must be retagged.
-TAGGER_VERSION = 1
+TAGGER_VERSION = 2
 
 _SUBJECT_PLACES = tags.HEADLINE + tags.KEYWORD + tags.INTERVENTION + tags.SUMMARY
 # The kinds of concept that are worth the time of reading their sentence, by place.
