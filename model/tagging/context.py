@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from trialsift.model.concepts import MARKER_KINDS, Mention
+from trialsift.model.tagging.course import mark_resolved
 from trialsift.model.tagging.cues import Cue, find_cues
 from trialsift.model.tagging.sentences import lead_ins, list_end, sentence_around
 
@@ -21,6 +22,7 @@ _FORWARD = _LASTING | {
     "conditional",
     "demand",
     "allergy",
+    "hypothetical",
 }
 _VERDICTS = frozenset({"barring", "permission", "admission"})
 _BACKWARD = _VERDICTS | {"ruled_out", "in_relative"}
@@ -32,6 +34,7 @@ _DRUG_SUFFIX = re.compile(
     r" +(?:(naive|free)|refractory|resistan\w+|intoleran\w+|pretreated|failure|exposed|experienced)\b"
 )
 _TESTS_NEGATIVE = re.compile(r" (?:sero)?negative (?!for)")
+_ONLY_FEARED = re.compile(r" (?:screen\w*|surveillance|risk|vaccin\w+|prophylaxis|prevention)\b")
 _OR_LIST = re.compile(r",(?: [\w-]+,)*(?: [\w-]+)? n?or ", re.I)
 _NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})
 _CONJUNCTION = re.compile(r" (?:n?or|and) ")
@@ -56,6 +59,7 @@ def read_context(text: str, folded: str, mentions: list[Mention], typed: bool = 
             cues = sorted([*cues, *_new_findings(text, start, group)], key=itemgetter(0))
         if cues or inherited:
             _apply(text, folded, group, cues, inherited)
+        mark_resolved(folded, group, end)
     for mention in mentions:
         if mention.kind == "drug" and (suffix := _DRUG_SUFFIX.match(folded, mention.end)):
             mention.context |= {"prior", "negation"} if suffix[1] else {"prior"}
@@ -63,6 +67,8 @@ def read_context(text: str, folded: str, mentions: list[Mention], typed: bool = 
             mention.context |= {"barring"}
         elif mention.kind == "disease" and _TESTS_NEGATIVE.match(folded, mention.end):
             mention.context |= {"negation"}
+        elif mention.kind == "disease" and _ONLY_FEARED.match(folded, mention.end):
+            mention.context |= {"hypothetical"}
         if "negation" in mention.context or "ruled_out" in mention.context:
             mention.polarity = "positive" if mention.polarity == "negative" else "negative"
 
