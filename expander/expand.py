@@ -17,7 +17,7 @@ from trialsift.model.vocabulary import Vocabulary
 # Caps keep a query's clauses growing by addition, far below the engine's limit.
 MOST_CONCEPTS = 8
 _MOST_NAMES = 12
-_MOST_PARENTS = 4
+_MOST_PARENTS = 12
 _MOST_DRUGS = 30
 
 

@@ -17,7 +17,7 @@ from trialsift.expander.weights import weights_for
 from trialsift.model import tags
 from trialsift.model.errors import InputError
 from trialsift.model.logic import Clause, any_of, fact, has
-from trialsift.model.query import Query
+from trialsift.model.query import Query, Role
 from trialsift.model.vocabulary import Vocabulary
 
 MOST_OPERATORS = 10
@@ -82,6 +82,10 @@ def matching(case: Case) -> Clause:
             options += [drug.anywhere.clause() for drug in case.prior] or [raw_query(query)]
         return {"bool": {"should": options}}
     by_disease = [(disease.anywhere | disease.parent).clause()]
+    # A second disease, as in "breast or ovarian cancer", has trials of its own.
+    roles: tuple[Role, ...] = ("sought", "background") if query.is_note else ("sought",)
+    others = [c.id for role in roles for c in query.with_role(role, {"disease"}) if c.id != disease.id]
+    by_disease.append(has(tags.named(tags.SCOPE, others)).clause())
     if disease.is_cancer:
         is_open = disease.basket | (fact(tags.UNREAD) & fact(tags.CANCER))
         options = [{"bool": {"filter": [is_open.clause(), {"bool": {"should": options}}]}}]

@@ -17,6 +17,8 @@ NEOPLASMS = "D009369"
 SOLID_TUMOR = "disease:solid-tumor"
 BLOOD_CANCER = "D019337"
 CANCER_DRUGS = "D000970"
+# Cancer, carcinoma, adenocarcinoma, squamous and small cell carcinoma: each says nothing of the organ.
+SITELESS_CANCERS = (NEOPLASMS, "D002277", "D000230", "D002294", "D018288")
 
 
 class Concept(Struct, frozen=True, array_like=True, omit_defaults=True):

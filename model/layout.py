@@ -1,4 +1,4 @@
-"""A trial's ten fields as one text, in which a single number finds a mention again."""
+"""A trial's ten fields and its arms as one text, in which a single number finds a mention again."""
 
 from bisect import bisect_right
 from itertools import accumulate
@@ -26,6 +26,8 @@ _LONGEST_SPAN = (1 << _LENGTH_BITS) - 1
 class Layout:
     def __init__(self, trial: Trial) -> None:
         drugs = (name for given in trial.interventions for name in (given.name, *given.other_names))
+        # A master protocol may name its markers nowhere else.
+        arms = (words for arm in trial.arms for words in (arm.label, arm.description))
         sections = (
             f"{trial.title}{_BREAK}{trial.official_title}",
             _BREAK.join(trial.conditions),
@@ -34,7 +36,7 @@ class Layout:
             trial.summary,
             trial.inclusion,
             trial.exclusion,
-            _BREAK.join((trial.description, *trial.primary_outcomes, *trial.secondary_outcomes)),
+            _BREAK.join((trial.description, *trial.primary_outcomes, *trial.secondary_outcomes, *arms)),
         )
         self.text = _BREAK.join(sections)
         self.ends = list(accumulate(len(section) + len(_BREAK) for section in sections))

@@ -79,6 +79,8 @@ class Query(Struct):
     concepts: list[QueryConcept] = []
     # The id of the disease that leads.
     diagnosis: str | None = None
+    # How much speaks for each disease as the diagnosis, from 0 to 1.
+    salience: dict[str, float] = {}
     patient: Patient = field(default_factory=Patient)
     # The typed words, less `-word`, NCT ids and quotation marks.
     words: str = ""

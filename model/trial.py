@@ -100,7 +100,7 @@ class TaggedTrial(Trial, omit_defaults=True):
     tags: str = ""
     # Where each tag was first seen, in the order of `tags`; see `annotation.py`.
     spans: list[int] = []
-    # MeSH descriptors in the ten fields, and how often each occurs.
+    # MeSH descriptors in the ten fields and the arms, and how often each occurs.
     mesh: list[str] = []
     mesh_counts: list[int] = []
     # What the trial is about: the concepts of its titles, conditions, keywords, interventions and summary.

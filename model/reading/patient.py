@@ -15,29 +15,43 @@ _OLDEST = 120
 _SEX_WORD = r"female|woman|lady|girl|male|man|gentleman|boy"
 _NUMBER = r"(?<![\w./+<>=-])(?P<number>\d{1,3}(?:\.\d)?)"
 _UNIT = r"(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)"
-_LETTER = r"(?:[ ,]{0,2}(?P<letter>[mf])\b)?"
+# Charts put the race before the sex: WF, AAM.
+_RACE = r"(?:w|aa|b|h|c)?"
+_LETTER = rf"(?:[ ,]{{0,2}}(?:(?<= ){_RACE})?(?P<letter>[mf])\b)?"
+_AND_MONTHS = r"(?:,? (?:and )?\d\d?[ -]months?)?"
 _AGES = [
     re.compile(pattern)
     for pattern in (
-        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}[ .-]{{0,2}}(?:old|of age)\b{_LETTER}",  # 4-month-old
+        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}{_AND_MONTHS}[ .-]{{0,2}}(?:old|of age)\b{_LETTER}",  # 4-month-old
         rf"{_NUMBER}[ -]{{0,2}}{_UNIT}(?=[ ,-]{{1,2}}(?:{_SEX_WORD}|[mf])\b){_LETTER}",  # 41 year man
-        rf"{_NUMBER}[ -]?(?:y[./]?o\.?|(?<=\d)y){_LETTER}(?![a-z])",  # 58 y/o F
+        rf"{_NUMBER}[ -]?y[./]?o\.?{_LETTER}(?![a-z])",  # 58 y/o F
+        rf"(?=[2-9]\d)(?<!x )(?<!for ){_NUMBER}y{_LETTER}\b(?! ago)",  # 58y; "5y" is more often a duration
+        rf"^{_NUMBER} ?{_UNIT}(?=,| with\b)",  # 6mo with
+        rf"\b(?:she|he|patient|pt) is {_NUMBER}(?=[.,;]?$|[.,;] | and| with)",
+        r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/.-])",  # F/58
         rf"\baged?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?",  # age 65
         r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
     )
 ]
 # "58F", but not 18F-FDG, 5F9, a 16F catheter, a fever of 101 F or a 6 m walk.
 _CHART_STYLE = re.compile(
-    rf"{_NUMBER}(?P<gap>[ /]?)(?P<letter>[mf]|{_SEX_WORD})(?![\w-])"
+    rf"{_NUMBER}(?P<gap>[ /]?)(?:w|aa)?(?P<letter>[mf]|{_SEX_WORD})(?![\w-])"
     r"(?! (?:fdg|pet|psma|fluor|dcf|naf|flt|fet|fes|dopa|fapi|label|cath|foley|sheath|walk|tube|drain|fever))"
 )
 _NOT_AN_AGE = re.compile(
     r"(?:\[|\b(?:temp\w*|t|tmax|fever|of|to|for|x|stage|grade|type|exon|phase|ecog|ps)[ :]*)$"
 )
 _ANOTHER_PERSON = re.compile(
-    r"\b(?:at|since|until|by|from|her|his|their|mother|father|sister|brother)(?: the)? $"
+    r"\b(?:at|since|until|by|from|under|over|than|her|his|their|mother|father|sister|brother)(?: the)? $"
 )
 _SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
+_SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:=] ?(?P<sex>female|male|f|m)\b")
+_RELATIVE = re.compile(
+    r"\W*(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother|father|dad|husband|brother|son"
+    r"|uncle|grandfather|partner|spouse|friend)\b",
+    re.I,
+)
+_ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
 _PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
 _TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
 _NAIVE = re.compile(
@@ -62,6 +76,11 @@ def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
     spans += _read_sex(patient, lowered, ages[0] if ages else None, is_note)
     spans += _read_setting(patient, fold(text))
     return patient, spans
+
+
+def is_told_by_a_relative(text: str) -> bool:
+    """As in "my mother has lung cancer", where the relative is the patient."""
+    return bool(_RELATIVE.match(text)) and not _ONESELF.search(text)
 
 
 def _ages(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
@@ -96,7 +115,9 @@ def _years(age: re.Match[str]) -> float:
 def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note: bool) -> list[Span]:
     words = list(_SEX.finditer(lowered))
     beside_age = [word for word in words if age and abs(word.start() - age.end()) <= _PERSON_REACH]
-    if age and age.groupdict().get("letter"):
+    if field := _SEX_FIELD.search(lowered):
+        patient.sex, words, beside_age = _sex_of(field["sex"]), [field], []
+    elif age and age.groupdict().get("letter"):
         patient.sex, patient.sex_certain = _sex_of(age["letter"]), age[0][:3] != "18f"
     elif words:
         patient.sex = _sex_of((beside_age or words)[0][0])

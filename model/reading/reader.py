@@ -17,10 +17,11 @@ from trialsift.model.query import (
     Suggestion,
     synonyms_id,
 )
-from trialsift.model.reading.organs import with_implied_cancer
-from trialsift.model.reading.patient import read_patient
-from trialsift.model.reading.roles import main_diagnosis, role_of
+from trialsift.model.reading.diagnosis import main_diagnosis, saliences
+from trialsift.model.reading.patient import is_told_by_a_relative, read_patient
+from trialsift.model.reading.roles import role_of
 from trialsift.model.reading.spelling import suggest
+from trialsift.model.reading.subtypes import with_whole_cancers
 from trialsift.model.reading.syntax import blank, read_syntax
 from trialsift.model.reading.words import is_telling
 from trialsift.model.tagger import Tagger
@@ -50,8 +51,10 @@ def read_query(text: str, vocabulary: Vocabulary, edits: Edits = NO_EDITS) -> Qu
         for mention in tagger.tag(syntax.wanted, typed=not is_note or text.islower())
         if not _is_about_the_person(mention, text, patient_spans, vocabulary)
     ]
-    if not is_note:
-        mentions = with_implied_cancer(mentions, blank(syntax.wanted, patient_spans), vocabulary)
+    mentions = with_whole_cancers(mentions, blank(syntax.wanted, patient_spans), vocabulary, is_note)
+    if is_told_by_a_relative(text) and all("family" in m.context for m in mentions if m.kind == "disease"):
+        for mention in mentions:
+            mention.context -= {"family"}
     # Without its synonyms, a name is only words.
     mentions = [mention for mention in mentions if synonyms_id(mention.id) not in edits.removed]
     kept = [mention for mention in mentions if edits.removed.isdisjoint((mention.id, gene_of(mention.id)))]
@@ -80,7 +83,8 @@ def _is_about_the_person(
 ) -> bool:
     """MeSH has headings for "male", "patients" and "therapy", which say nothing of what is sought."""
     if any(start <= mention.start and mention.end <= end for start, end in patient_spans):
-        return not vocabulary.is_a(mention.id, NEOPLASMS)
+        # The WM of "64 yo WM" is a white male.
+        return not vocabulary.is_a(mention.id, NEOPLASMS) or mention.end - mention.start <= len("AAM")
     return mention.kind == "term" and not any(map(is_telling, text[mention.start : mention.end].split()))
 
 
@@ -118,7 +122,10 @@ def _lead_with_diagnosis(query: Query, mentions: list[Mention], vocabulary: Voca
     diseases = [
         mention for mention, concept in pairs if mention.kind == "disease" and concept.role != "ignored"
     ]
-    query.diagnosis = main_diagnosis(diseases, query.text, vocabulary, query.is_note)
+    scores = saliences(diseases, query.text, vocabulary)
+    query.diagnosis = main_diagnosis(scores, vocabulary)
+    most = max(scores.values(), default=1.0)
+    query.salience = {disease: round(score / most, 2) for disease, score in scores.items()}
     if query.diagnosis is None:
         query.is_oncology = bool(query.with_role("sought", MARKER_KINDS))
         return
@@ -143,11 +150,16 @@ def _add_unwanted(query: Query, start: int, end: int, tagger: Tagger, edits: Edi
     query.unwanted.append(words)
 
 
+def _is_cancer_therapy(drug: str, vocabulary: Vocabulary) -> bool:
+    return drug.startswith("class:") or vocabulary.is_a(drug, CANCER_DRUGS)
+
+
 def _settle_patient(query: Query, vocabulary: Vocabulary, edits: Edits) -> None:
     patient = query.patient
     had = [drug for drug in query.with_role("prior") if drug.polarity == "positive"]
-    # A note lists every tablet; only a cancer drug makes a cancer a treated one.
-    if any(not query.is_note or vocabulary.is_a(drug.id, CANCER_DRUGS) for drug in had):
+    # Only a cancer drug makes a cancer a treated one, and a note lists every tablet.
+    counts_any = not (query.is_note or query.is_oncology) and patient.treated is None
+    if any(counts_any or _is_cancer_therapy(drug.id, vocabulary) for drug in had):
         patient.treated = True
     if query.is_note and not query.is_oncology:
         patient.stage = patient.treated = None

@@ -10,7 +10,7 @@ from trialsift.expander.search import Searcher
 from trialsift.indexer.jobs import rebuild
 from trialsift.loading import default_options
 from trialsift.model.query import Edits, synonyms_id
-from trialsift.model.trial import Intervention, Trial
+from trialsift.model.trial import Intervention, StudyArm, Trial
 
 
 def trial(nct_id, condition, inclusion="Adults", exclusion="", title="A study", drug=None):
@@ -53,6 +53,7 @@ TRIALS = [
     trial("DIABETES", "type 2 diabetes", exclusion="Asthma"),
     Trial("CHILDREN", "A study in sarcoma", max_age_years=12),
     Trial("SARCOMA", "A study in sarcoma"),
+    Trial("MASTER", "Matched therapy in solid tumors", arms=[StudyArm("Arm N (NF1 mutation)")]),
 ]
 
 
@@ -189,3 +190,15 @@ def test_many_broad_concepts_stay_within_the_clause_limit(search):
     findings = "lung cancer, asthma, lymphoma, sarcoma, hepatitis B, stroke, after docetaxel and cisplatin. "
     assert search(f"lung cancer {genes}")
     assert search(f"lung cancer {genes} " + findings * 20 + " ".join(f"word{n}" for n in range(500)))
+
+
+def test_a_distant_parent_still_takes_the_patient(search):
+    assert is_ordered(search("lung adenocarcinoma"), "NSCLC", "LUNG")
+
+
+def test_each_of_two_diseases_finds_its_trials(search):
+    assert {"GASTRIC", "COLORECTAL"} <= set(search("gastric or colorectal cancer"))
+
+
+def test_a_marker_that_only_an_arm_names_is_found(search):
+    assert "MASTER" in search("melanoma NF1")

@@ -42,6 +42,18 @@ def roles(query):
         ("5F9", None, None),
         ("T790M", None, None),
         ("asthma for 3 years", None, None),
+        ("breast cancer on letrozole x 5y", None, None),
+        ("melanoma, 3y after surgery", None, None),
+        ("5 year survival in NSCLC", None, None),
+        ("asthma under 18 years of age", None, None),
+        ("58y NSCLC", 58, None),
+        ("6mo with neuroblastoma", 0.5, None),
+        ("2 year 3 month old boy", 2, "MALE"),
+        ("64 yo WM with colon cancer", 64, "MALE"),
+        ("72 AAM", 72, "MALE"),
+        ("F/58 NSCLC", 58, "FEMALE"),
+        ("Age: 65 Sex: F", 65, "FEMALE"),
+        ("A lady who came with her 35-year-old son. She is 68.", 68, "FEMALE"),
     ],
 )
 def test_age_and_sex_as_typed(read, text, age, sex):
@@ -92,18 +104,6 @@ def test_in_a_note_the_diagnosis_leads_and_negated_or_family_findings_do_not_cou
 def test_a_relatives_cancer_is_not_the_diagnosis(read):
     query = read("Mother had breast cancer at age 45. A 62-year-old man with pancreatic adenocarcinoma.")
     assert (query.diagnosis, query.patient.age_years) == (read("pancreatic adenocarcinoma").diagnosis, 62)
-
-
-@pytest.mark.parametrize(
-    ("short", "full"),
-    [
-        ("MSI-H colorectal", "colorectal cancer"),
-        ("ER 90% PR 0% breast", "breast cancer"),
-        ("lung surgery", "surgery"),
-    ],
-)
-def test_beside_a_marker_an_organ_means_its_cancer(read, short, full):
-    assert read(short).diagnosis == read(full).diagnosis
 
 
 @pytest.mark.parametrize(
