@@ -64,6 +64,7 @@ def _disease(disease: DiseaseEvidence) -> Checks:
     yield "disease.inclusion", disease.at(tags.INCLUSION)
     yield "disease.mentioned", disease.at(SELECTING + _PASSING)
     # These hold for the stated condition too, so no weights can put a relative above it.
+    yield "disease.subject", disease.is_subject
     yield "disease.fits", disease.fits
     yield "disease.open", disease.fits | disease.basket
 
@@ -78,6 +79,10 @@ def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Checks:
     yield "marker.change", marker.change_at(SELECTING + _PASSING + tags.BODY)
     yield "marker.change_headline", marker.change_at(tags.HEADLINE)
     yield "marker.drug", marker.pathway_drug_given
+    yield "marker.involved", marker.involved
+    if disease:
+        yield "both.involved", marker.involved & disease.is_subject
+        yield "both.named", marker.in_any_state & disease.is_subject
     # These hold for the marker itself too, so that what was added never outweighs what was typed.
     yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)
     targeted = marker.targeted | marker.gene_at(tags.REQUIRED)
@@ -89,6 +94,8 @@ def _kind_of_trial(case: Case) -> Checks:
     if any(marker.polarity == "positive" for marker in case.markers):
         yield "trial.profiling", fact(tags.PROFILING)
         yield "trial.genomic", fact(tags.GENOMIC)
+        named = any_of(marker.in_any_state for marker in case.markers)
+        yield "conflict.other_marker", fact(tags.MARKER_LED) - named
     if case.query.is_oncology:
         yield "trial.drug_study", fact(tags.DRUG_STUDY)
 

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from trialsift.model import tags
-from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SOLID_TUMOR, join_term, split_term
+from trialsift.model.concepts import (
+    BLOOD_CANCER,
+    NEOPLASMS,
+    SITELESS_CANCERS,
+    SOLID_TUMOR,
+    join_term,
+    split_term,
+)
 from trialsift.model.derived import BROAD_ALTERATIONS, gene_of, symbol_of
 from trialsift.model.logic import Check, fact, has
 from trialsift.model.tags import SELECTING, STUDIED
@@ -12,6 +19,7 @@ from trialsift.model.vocabulary import Vocabulary
 
 BASKETS = (SOLID_TUMOR, BLOOD_CANCER, NEOPLASMS)
 _PATHWAY_DRUGS = 8
+_NEAR_PARENTS = 2
 
 
 class ConceptEvidence:
@@ -43,6 +51,12 @@ class DiseaseEvidence(ConceptEvidence):
     def parent(self) -> Check:
         """The trial takes in a supertype whole."""
         return has(tags.named(tags.SCOPE, (one for one in self.relatives if one not in BASKETS)))
+
+    @cached_property
+    def is_subject(self) -> Check:
+        """The trial is about the disease, or about a near parent as a colorectal one is for colon cancer."""
+        parents = [one for one in self.relatives if one not in (*BASKETS, *SITELESS_CANCERS)]
+        return self.at(tags.HEADLINE) | has(tags.named(tags.SCOPE, parents[:_NEAR_PARENTS]))
 
     @cached_property
     def basket(self) -> Check:
@@ -144,6 +158,10 @@ class MarkerEvidence(ConceptEvidence):
             one for drug in self.drugs[:_PATHWAY_DRUGS] for one in (drug, *self.vocabulary.ancestors(drug))
         )
         return has(*(tags.within(STUDIED, one) for one in broader if one.startswith("class:")))
+
+    @cached_property
+    def involved(self) -> Check:
+        return self.mentioned | self.pathway_drug_given
 
     def class_at(self, places: str) -> Check:
         """The trial speaks of drugs against the gene as a class."""
