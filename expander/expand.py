@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from trialsift.expander.expansion import DEFAULT_ARM, Addition, Arm, Expansion
+from trialsift.expander.targeting import drugs_for
 from trialsift.expander.weights import addition_shares, weights_for
-from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, join_term
-from trialsift.model.derived import BROAD_ALTERATIONS, gene_of, symbol_of
+from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS
+from trialsift.model.derived import gene_of
 from trialsift.model.evidence import BASKETS
 from trialsift.model.folding import name_key
 from trialsift.model.query import NO_EDITS, Edits, Query, QueryConcept, synonyms_id
@@ -18,7 +19,6 @@ from trialsift.model.vocabulary import Vocabulary
 MOST_CONCEPTS = 8
 _MOST_NAMES = 12
 _MOST_PARENTS = 12
-_MOST_DRUGS = 30
 
 
 class Knowledge(Protocol):
@@ -43,7 +43,7 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
         if arm.related:
             additions += _relatives(concept, query, vocabulary, shares)
         if arm.drugs and concept.kind in MARKER_KINDS:
-            additions += _drugs(concept, vocabulary, shares["drug"])
+            additions += _drugs(concept, query, vocabulary, shares["drug"])
     if arm.recommended and (recommender := knowledge.recommender(arm.recommender)):
         known = {concept.id for concept in query.concepts} | {addition.id for addition in additions}
         ids = [concept.id for concept in sought if concept.polarity == "positive"]
@@ -111,19 +111,6 @@ def _relatives(
             )
 
 
-def _drugs(typed: QueryConcept, vocabulary: Vocabulary, weight: float) -> Iterator[Addition]:
-    """The drugs of the nearest term that has any: those for EGFR at large fail against T790M."""
-    lineage = [typed.id, *vocabulary.ancestors(typed.id)]
-    nearest = next(
-        (one for one in lineage if vocabulary.treatments(join_term(one, typed.polarity))), lineage[-1]
-    )
-    drugs = list(vocabulary.treatments(join_term(nearest, typed.polarity)))
-    if typed.kind == "gene" and typed.polarity == "positive":
-        # A gene typed alone may have any of its changes.
-        for change in BROAD_ALTERATIONS:
-            drugs += vocabulary.treatments(f"variant:{symbol_of(typed.id)}:{change}")
-    drugs = list(dict.fromkeys(drugs))[:_MOST_DRUGS]
-    if typed.kind != "marker" and typed.polarity == "positive":
-        drugs += (f"class:{symbol_of(one)}" for one in lineage if one.startswith("gene:"))
-    for drug in drugs:
+def _drugs(typed: QueryConcept, query: Query, vocabulary: Vocabulary, weight: float) -> Iterator[Addition]:
+    for drug in drugs_for(typed, query, vocabulary):
         yield Addition(drug, vocabulary[drug].name, "drugs", f"targets {typed.name}", weight, typed.id)

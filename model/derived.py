@@ -2,29 +2,50 @@
 
 variant:BRAF:V600E -> variant:BRAF:V600 -> variant:BRAF:mutation -> gene:BRAF
 variant:EGFR:exon19del -> variant:EGFR:exon19 -> variant:EGFR:mutation
+variant:EGFR:E746_A750del -> variant:EGFR:exon19del
+variant:PTEN:Q171* -> variant:PTEN:Q171 and variant:PTEN:loss
 variant:ALK:EML4-fusion -> variant:ALK:fusion -> gene:ALK
 class:FGFR2 -> class:FGFR
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from trialsift.model.concepts import Concept
 
 BROAD_ALTERATIONS = ("mutation", "amplification", "overexpression", "loss", "fusion")
 
 _SITE_AND_CHANGE = re.compile(r"(exon\d+|[A-Z]\d+)(.*)")
-# Trials of these genes select by exon as often as by codon.
-_EXON_CODONS = {
-    "EGFR": {18: range(688, 729), 19: range(729, 762), 20: range(762, 824), 21: range(824, 876)},
-    "KIT": {9: range(449, 514), 11: range(550, 592), 13: range(627, 664), 17: range(788, 829)},
+# Trials of these oncogenes select by exon, or by class, as often as by codon.
+_REGIONS: dict[str, dict[str, Container[int]]] = {
+    "EGFR": {
+        "exon18": range(688, 729),
+        "exon19": range(729, 762),
+        "exon20": range(762, 824),
+        "exon21": range(824, 876),
+    },
+    "ERBB2": {"exon20": range(770, 832)},
+    "KIT": {
+        "exon9": range(449, 514),
+        "exon11": range(550, 592),
+        "exon13": range(627, 664),
+        "exon17": range(788, 829),
+    },
+    "BRAF": {"class-II": (464, 469, 597, 601), "class-III": (466, 581, 594, 596)},
 }
+_TRUNCATION = re.compile(r"\*|fs")
+# Cutting these proteins short turns them on, or moves them.
+_ACTIVE_WHEN_TRUNCATED = frozenset({"CALR", "CCR4", "CSF3R", "CXCR4", "NOTCH1", "NOTCH2", "NPM1", "PPM1D"})
 _EXON_CHANGES = {"": "", "del": " deletion", "ins": " insertion", "skip": " skipping"}
 
 
 def symbol_of(concept_id: str) -> str:
     """The gene symbol in the id of a gene, a variant or a class."""
     return concept_id.split(":")[1]
+
+
+def change_of(variant_id: str) -> str:
+    return variant_id.split(":")[2]
 
 
 def gene_of(concept_id: str) -> str:
@@ -43,23 +64,37 @@ def derived_concept(concept_id: str, known: Callable[[str], Concept | None]) -> 
             f"class:{symbol_of(parent)}" for parent in gene.parents if parent.startswith("gene:")
         )
         return Concept(concept_id, f"{gene.name}-directed therapy", "drug", families)
-    name, broader = _describe(gene.name, change)
-    return Concept(concept_id, name, "variant", (f"variant:{symbol}:{broader}" if broader else gene.id,))
+    parents = tuple(f"variant:{symbol}:{broader}" for broader in _broader_changes(symbol, change))
+    return Concept(concept_id, _name(gene.name, change), "variant", parents or (gene.id,))
 
 
-def _describe(gene: str, change: str) -> tuple[str, str | None]:
-    """An alteration's name, and the broader alteration that it is a case of."""
-    if change in BROAD_ALTERATIONS:
-        return f"{gene} {change}", None
+def _name(gene: str, change: str) -> str:
     if change.endswith("-fusion"):
-        return f"{change.removesuffix('-fusion')}::{gene} fusion", "fusion"
+        return f"{change.removesuffix('-fusion')}::{gene} fusion"
+    parts = _SITE_AND_CHANGE.fullmatch(change)
+    if parts and change.startswith("exon"):
+        change = f"exon {parts[1].removeprefix('exon')}{_EXON_CHANGES.get(parts[2], parts[2])}"
+    elif change.startswith("class-"):
+        change = f"{change.replace('-', ' ')} mutation"
+    return f"{gene} {change}"
+
+
+def _broader_changes(symbol: str, change: str) -> list[str]:
+    if change in BROAD_ALTERATIONS:
+        return []
+    if change.endswith("-fusion"):
+        return ["fusion"]
     parts = _SITE_AND_CHANGE.fullmatch(change)
     if parts is None:
-        return f"{gene} {change}", "mutation"
+        return ["mutation"]
     site, detail = parts.groups()
-    if not detail and not site.startswith("exon"):
-        exons = _EXON_CODONS.get(gene, {})
-        return f"{gene} {site}", next((f"exon{n}" for n in exons if int(site[1:]) in exons[n]), "mutation")
     if site.startswith("exon"):
-        change = f"exon {site.removeprefix('exon')}{_EXON_CHANGES.get(detail, detail)}"
-    return f"{gene} {change}", site if detail else "mutation"
+        return [site if detail else "mutation"]
+    regions = _REGIONS.get(symbol, {})
+    region = next((name for name, codons in regions.items() if int(site[1:]) in codons), "mutation")
+    if not detail:
+        return [region]
+    if _TRUNCATION.search(detail):
+        return [site] if regions or symbol in _ACTIVE_WHEN_TRUNCATED else [site, "loss"]
+    edit = "del" if "del" in detail else "ins" if "ins" in detail or "dup" in detail else None
+    return [region + edit if edit and region.startswith("exon") else site]

@@ -15,6 +15,8 @@ _SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|[\u00ad\u200b\ufeff]")
 _PLAIN_CHARACTERS = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict.fromkeys("\u00a0\u202f", " "),
+    "\u2264": "<",
+    "\u2265": ">",
     # Alpha, beta, gamma and kappa, as gene symbols spell them: PDGFRA, TGFB.
     **dict(zip("\u03b1\u03b2\u03b3\u03ba", "abgk", strict=True)),
 }

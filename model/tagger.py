@@ -9,10 +9,11 @@ from trialsift.model.concepts import MARKER_KINDS, Kind, Mention, Polarity, spli
 from trialsift.model.folding import fold, lower, squeeze_spaces
 from trialsift.model.tagging.context import read_context
 from trialsift.model.tagging.doubt import Doubt
-from trialsift.model.tagging.ellipsis import JOINTS, SHARED_WORDS, find_elided
+from trialsift.model.tagging.ellipsis import find_elided
 from trialsift.model.tagging.loose_changes import candidate_words, find_loose_changes, find_run_in_genes
-from trialsift.model.tagging.markers import describe_markers, mentions_of
+from trialsift.model.tagging.markers import describe_markers, find_sibling_genes, mentions_of
 from trialsift.model.tagging.scanning import Scanner, sorted_scanner
+from trialsift.model.tagging.shorthand import LONGEST_ACRONYM, read_minus_signs, trusted_names
 from trialsift.model.vocabulary import Guard, Vocabulary
 
 _START = attrgetter("start")
@@ -26,7 +27,7 @@ class _Entry(Struct, gc=False):
     kind: Kind
     polarity: Polarity
     guard: Guard
-    # A cancer gene can do without, if it is described: "met amplification".
+    # A well-known name can do without, in the right company: "met amplification", "s/p abi".
     needs_capitals: bool
     # The key has a gap where its name has a comma or a bracket, which a full stop must not fill.
     has_gap: bool
@@ -40,10 +41,14 @@ class _Entries(dict[int, _Entry]):
         key, guard, readings = self.vocabulary.name_at(position)
         concept_id, polarity = split_term(readings[0])
         kind = self.vocabulary[concept_id].kind
-        needs_capitals = bool(guard) and not (kind == "gene" and concept_id in self.vocabulary.prominent)
-        entry = self[position] = _Entry(
-            len(key), concept_id, kind, polarity, guard, needs_capitals, "  " in key
+        is_word = guard == Guard.CONTEXT and (
+            kind == "drug" or (kind == "disease" and len(key) > LONGEST_ACRONYM)
         )
+        needs_capitals = bool(guard) and not (
+            (kind == "gene" or is_word) and concept_id in self.vocabulary.prominent
+        )
+        has_gap = "  " in key and kind not in MARKER_KINDS
+        entry = self[position] = _Entry(len(key), concept_id, kind, polarity, guard, needs_capitals, has_gap)
         return entry
 
 
@@ -69,16 +74,11 @@ class Tagger:
         names, guards = self._longest_names(text, folded, typed)
         doubt = Doubt(text, lowered, names, guards, self.vocabulary, typed)
         markers = self._markers(lowered, folded, names, doubt, typed)
-        others = doubt.trusted_names([name for name in names if name.kind not in MARKER_KINDS])
-        elided = [
-            item
-            for name in others
-            if name.kind == "disease"
-            and lowered.endswith(JOINTS, 0, name.start)
-            and (word := folded[name.start : name.end].rpartition(" ")[2]) in SHARED_WORDS
-            for item in find_elided(lowered, name, word, self.vocabulary)
-        ]
-        return _overlay(others, sorted(markers + elided, key=_START))
+        others = trusted_names(doubt, [name for name in names if name.kind not in MARKER_KINDS])
+        diseases = [name for name in others if name.kind == "disease"]
+        read_minus_signs(lowered, diseases, self.vocabulary)
+        elided = find_elided(lowered, folded, diseases, self.vocabulary)
+        return _overlay(others, sorted([*markers, *elided], key=_START))
 
     def _longest_names(self, text: str, folded: str, typed: bool) -> tuple[list[Mention], dict[int, Guard]]:
         """The names that no longer one overlaps, and the guards on them by where they end."""
@@ -117,6 +117,7 @@ class Tagger:
             for gene in find_run_in_genes(folded, candidates, self.vocabulary)
             if gene.start not in starts
         )
+        genes += list(find_sibling_genes(lowered, genes, self.vocabulary))
         genes.sort(key=_START)
         described = doubt.trusted_markers(describe_markers(lowered, genes, self.vocabulary))
         markers = [mention for marker in described for mention in mentions_of(marker)]

@@ -58,6 +58,7 @@ class Vocabulary:
             )
         self.get = lru_cache(_CACHED_CONCEPTS)(self._get)
         self.ancestors = lru_cache(_CACHED_CONCEPTS)(self._ancestors)
+        self.lookup = lru_cache(_CACHED_CONCEPTS)(self._lookup)
 
     @classmethod
     def packaged(cls) -> Self:
@@ -109,7 +110,7 @@ class Vocabulary:
                 return
             yield self.name_at(position)
 
-    def lookup(self, text: str) -> Name | None:
+    def _lookup(self, text: str) -> Name | None:
         key = name_key(text)
         name = next(self.names_from(key), None)
         return name if name and name.key == key else None

@@ -19,6 +19,7 @@ OWN_TABLES = (
     "targeted-drugs",
     "other-drugs",
     "conditions",
+    "symptoms",
 )
 
 

@@ -67,7 +67,7 @@ def read_query(text: str, vocabulary: Vocabulary, edits: Edits = NO_EDITS) -> Qu
     others = [word for word in _WORD.finditer(rest) if is_telling(word[0])]
     query.other_words = list(dict.fromkeys(word[0] for word in others))
     for word in () if is_note else others:
-        if replacement := suggest(word[0], vocabulary):
+        if replacement := suggest(text, *word.span(), vocabulary):
             query.suggestions.append(Suggestion(word.start(), word.end(), replacement))
     _settle_patient(query, vocabulary, edits)
     return query

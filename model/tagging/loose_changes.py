@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from trialsift.model.concepts import Mention
 from trialsift.model.derived import symbol_of
-from trialsift.model.tagging.notation import CHANGE, hotspot_gene, read_changes
+from trialsift.model.tagging.notation import CHANGE, hotspot_gene, is_bare_site, read_changes
 from trialsift.model.vocabulary import Vocabulary
 
 # Each branch starts on a digit, which the regular expression engine skips to quickly.
@@ -43,7 +43,7 @@ def find_loose_changes(
         nearby = _gene_in_reach(lowered, previous, start)
         for change in read_changes(written[0]):
             # "G12" or "B12" alone is more often a label than a site.
-            is_whole = not change[-1].isdigit() or change.startswith("exon")
+            is_whole = not is_bare_site(change)
             known = hotspot_gene(change) if is_whole or (len(change) > 3 and (typed or nearby)) else None
             sibling = nearby and known and (nearby.endswith("RAS") or change.startswith("exon"))
             symbol = nearby if sibling or (is_whole and not known) else known

@@ -1,21 +1,26 @@
 """Turns the names of genes and markers into what is said of them: `BRAF V600E`, `HER2-low`, `anti-EGFR`."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trialsift.model.concepts import Mention
-from trialsift.model.derived import symbol_of
+from trialsift.model.concepts import Mention, Polarity
+from trialsift.model.derived import change_of, gene_of, symbol_of
 from trialsift.model.tagging.attributes import Attributes, read_after, read_before
+from trialsift.model.tagging.scores import PD_L1
+from trialsift.model.tagging.wordings import stands_for_its_drugs
 from trialsift.model.vocabulary import Vocabulary
 
 _LIST_GAP = re.compile(r"[ )\-]*(?:[,/(&]|,? ?\b(?:and/or|and|or|nor)\b) ?(?:anti-? ?)?")
+_HIGH_PD_L1 = "marker:PD-L1-high"
 _BARE = frozenset({"bare"})
 _PENDING = _BARE | {"pending"}
 _AIM = _BARE | {"aim"}
 _CONJUNCTION = re.compile(r"[/(&]|and|or")
+_SIBLING = re.compile(r"/([a-d\d]|11)(?![a-z\d+%])")
 _PATHWAY = re.compile(r"-[a-z]+\d?\b(?<!positive)(?<!negative)| (?:pathway|axis|signal)")
 
 
@@ -36,20 +41,55 @@ class Marker(Struct):
         return self.before.is_genetic or self.after.is_genetic or self.partner is not None
 
 
+def find_sibling_genes(lowered: str, genes: list[Mention], vocabulary: Vocabulary) -> Iterator[Mention]:
+    """The genes that only their ending names, as CDKN2B is in "CDKN2A/B" and CCND3 in "CCND1/2/3"."""
+    for gene in genes:
+        end = gene.end
+        while ending := _SIBLING.match(lowered, end):
+            written, end = lowered[gene.start : gene.end], ending.end()
+            name = vocabulary.lookup(written[:-1] + ending[1])
+            if name and name.readings[0].startswith("gene:") and name.readings[0] in vocabulary.prominent:
+                yield Mention(name.readings[0], "gene", *ending.span(1))
+
+
 def describe_markers(lowered: str, names: list[Mention], vocabulary: Vocabulary) -> list[Marker]:
     markers: list[Marker] = []
     for position, name in enumerate(names):
         taken = markers[-1].after.end if markers else 0
-        if name.start < taken:
-            continue
-        later_genes = (other.start for other in names[position + 1 : position + 9] if other.kind != "variant")
-        after = read_after(lowered, name.start, name.end, next(later_genes, len(lowered)))
-        marker = Marker(name, read_before(lowered, name.start, taken), after)
-        if markers and _is_fusion(lowered, markers[-1], marker):
-            marker = _fuse(markers.pop(), marker, vocabulary)
-        markers.append(marker)
+        # A little-known symbol, such as the INS of "exon 20 ins", does not end a description.
+        later_genes = (
+            other.start
+            for other in names[position + 1 : position + 9]
+            if other.kind != "variant" and other.id in vocabulary.prominent
+        )
+        limit = next(later_genes, len(lowered))
+        if markers and _names_its_change(lowered, markers[-1], name):
+            _add_change(lowered, markers[-1].after, name, limit)
+        elif name.start >= taken:
+            marker = Marker(name, read_before(lowered, name.start, taken), read_after(lowered, name, limit))
+            if not marker.is_described and stands_for_its_drugs(lowered, name):
+                marker.after.is_therapy = not marker.after.is_question
+            if markers and _is_fusion(lowered, markers[-1], marker):
+                marker = _fuse(markers.pop(), marker, vocabulary)
+            markers.append(marker)
     _share_within_lists(lowered, markers)
     return markers
+
+
+def _names_its_change(lowered: str, marker: Marker, name: Mention) -> bool:
+    """As in "BRAF c.1799T>A" and "HER2 YVMA", where the table knows the second name."""
+    if name.kind != "variant" or gene_of(name.id) != marker.name.id:
+        return False
+    return len(lowered[marker.after.end : name.start].strip(" (")) == 0
+
+
+def _add_change(lowered: str, found: Attributes, name: Mention, limit: int) -> None:
+    found.changes.append(change_of(name.id))
+    found.is_genetic = True
+    if name.end > found.end:
+        rest = read_after(lowered, name, limit)
+        found.end, found.polarity = rest.end, rest.polarity or found.polarity
+        found.is_therapy = rest.is_therapy
 
 
 def _is_fusion(lowered: str, first: Marker, second: Marker) -> bool:
@@ -86,7 +126,7 @@ def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
             has_conjunction |= bool(_CONJUNCTION.search(gap[0]))
             continue
         # Commas alone also part unrelated findings, as in "BRCA2, HER2 negative".
-        is_screened = len(items) > 2 and marker.after.polarity == "negative"
+        is_screened = len(items) > 2 and (marker.after.polarity == "negative" or marker.after.is_question)
         if has_conjunction or is_screened:
             _share(items)
         items, has_conjunction = [], False
@@ -117,13 +157,27 @@ def mentions_of(marker: Marker) -> list[Mention]:
     polarity = (
         (after.polarity or before.polarity or "positive") if name.polarity == "positive" else name.polarity
     )
-    is_bare = not after.polarity and (after.is_question or (name.kind == "gene" and not marker.is_described))
-    context = _PENDING if after.is_pending else _BARE if is_bare and polarity == "positive" else frozenset()
+    context = _context(marker, polarity)
+    is_high = before.is_high if after.is_high is None else after.is_high
+    if name.id == PD_L1 and is_high is not None and polarity != "negative":
+        # Trials cut PD-L1 at 1% and at 50%, so a score of 20% is positive and also not high.
+        level = Mention(_HIGH_PD_L1, "marker", start, end, "positive" if is_high else "negative", context)
+        is_positive = is_high or after.polarity == "positive"
+        return [Mention(PD_L1, "gene", start, end, context=context), level] if is_positive else [level]
     if name.kind == "marker" or not changes or polarity == "low":
         return [Mention(name.id, name.kind, start, end, polarity, context)]
     return [
         Mention(f"variant:{symbol}:{change}", "variant", start, end, polarity, context) for change in changes
     ]
+
+
+def _context(marker: Marker, polarity: Polarity) -> frozenset[str]:
+    before, after = marker.before, marker.after
+    if after.is_pending or before.is_pending or (after.is_test and not marker.is_described):
+        return _PENDING
+    is_only_named = marker.name.kind == "gene" and not marker.is_described
+    is_bare = not after.polarity and (after.is_question or before.is_question or is_only_named)
+    return _BARE if is_bare and polarity == "positive" else frozenset()
 
 
 def _changes(marker: Marker) -> list[str]:
@@ -132,7 +186,7 @@ def _changes(marker: Marker) -> list[str]:
     if marker.partner:
         changes.append(f"{marker.partner}-fusion")
     if marker.name.kind == "variant":
-        changes.append(marker.name.id.split(":")[2])
+        changes.append(change_of(marker.name.id))
     if changes:
         # In "V600E mutation" the last word only repeats the first.
         alterations = [word for word in alterations if word in ("amplification", "overexpression")]

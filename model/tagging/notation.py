@@ -24,6 +24,11 @@ EXON_CHANGE = (
     r"|del[ -]?19|e?(?:19[ -]?del|20[ -]?ins)(?:etions?|ertions?)?"
 )
 CHANGE = rf"(?:{EXON_CHANGE}|{PROTEIN_CHANGE})(?![a-z\d])"
+# A change to the DNA, with or without its "c.". The table of variants names the well-known ones.
+DNA_CHANGE = (
+    r"c\. ?[-*]?\d[\d_+-]{0,24} ?(?:[acgt]{1,9} ?> ?[acgt]{1,9}|(?:del|dup|ins)[a-z\d]{0,40})"
+    r"|\d{3,5}(?:del|ins|dup)[acgt]{1,9}"
+)
 
 _EXON = re.compile(EXON_CHANGE)
 _PROTEIN_PREFIX = re.compile(rf"p\.? ?\(?(?={_RESIDUE}\d)")
@@ -74,6 +79,11 @@ def read_changes(written: str) -> list[str]:
     first, *others = _LOWER_EDIT.sub(lambda edit: edit[0].lower(), short).split("/")
     # X stands for any residue, which is what the bare site means.
     return [first.removesuffix("X"), *(first[:-1] + residue for residue in others)]
+
+
+def is_bare_site(change: str) -> bool:
+    """Whether it names a codon and no change to it, as `V600` does, and as the stain S100 seems to."""
+    return change[1:].isdigit()
 
 
 def hotspot_gene(change: str) -> str | None:
