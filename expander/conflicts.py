@@ -10,11 +10,17 @@ from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
 from trialsift.model.derived import BROAD_ALTERATIONS
 from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
+from trialsift.model.folding import fold
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
+from trialsift.model.query import Query, QueryConcept
+from trialsift.model.stance import BARRED_IF_SEVERE, RECURRENT, WELCOME
+from trialsift.model.tagging.cues import find_cues, kinds_in
 from trialsift.model.tags import SELECTING
 
 _AKIN_ALTERATIONS = (("mutation", "loss"), ("amplification", "overexpression"), ("fusion",))
+_BISPECIFICS = "D018033"
 _MOST_FINDINGS = 12
+_ADJECTIVE_REACH = len("inadequately controlled ")
 _STATED = tags.REQUIRED
 
 
@@ -41,14 +47,22 @@ def conflict_rules(case: Case) -> list[Rule]:
     changed = [marker for marker in case.markers if marker.changes and marker.polarity == "positive"]
     for marker in changed:
         rules += _other_change_rules(marker, [other for other in changed if other.gene == marker.gene])
-    rules += map(_prior_rule, case.prior)
+    for drug in case.prior:
+        rules += _prior_rules(drug)
     findings = [c for c in case.query.concepts if c.kind == "disease" and c.role in ("sought", "background")]
     for finding in list({concept.id: concept for concept in findings}.values())[:_MOST_FINDINGS]:
         if not (case.disease and case.vocabulary.is_a(case.disease.id, finding.id)):
-            barred = has(tags.named(tags.EXCLUSION, [finding.id]))
-            wanted = has(tags.within(SELECTING, finding.id))
-            rules.append(Rule("conflict.finding", finding.id, f"May exclude {finding.name}", barred, wanted))
+            rules.append(_finding_rule(finding, case.query))
     return [rule for rule in rules if rule.sign]
+
+
+def _finding_rule(finding: QueryConcept, query: Query) -> Rule:
+    """A bar on uncontrolled hypertension is no conflict for plain hypertension."""
+    before = query.text[max(0, finding.start - _ADJECTIVE_REACH) : finding.start].rpartition(",")[2]
+    is_severe = "severe" in kinds_in(find_cues(fold(before)))
+    barred = has(tags.named(tags.EXCLUSION + (BARRED_IF_SEVERE if is_severe else ""), [finding.id]))
+    wanted = has(tags.within(SELECTING, finding.id))
+    return Rule("conflict.finding", finding.id, f"May exclude {finding.name}", barred, wanted)
 
 
 def _disease_rules(disease: DiseaseEvidence) -> Iterator[Rule]:
@@ -66,7 +80,7 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     if not marker.changes or marker.changes[-1].endswith(":mutation"):
         general += families
     wants_change = marker.change_at(SELECTING)
-    wants_gene = has(tags.within(_STATED, marker.gene))
+    wants_gene = has(tags.within(_STATED, marker.gene), tags.named(WELCOME, [marker.gene]))
     for ids, wanted in ((marker.exact_changes, wants_change), (general, wants_gene | wants_change)):
         barred = tags.named(tags.EXCLUSION, ids)
         absent = tags.named(SELECTING, (join_term(one, "negative") for one in ids))
@@ -104,7 +118,7 @@ def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     states = {marker.term, join_term(marker.id, "negative"), join_term(marker.id, "low")}
     wanted = has(
         *(tags.within(SELECTING, term) for term in states),
-        tags.named(SELECTING, marker.terms(marker.lineage)),
+        tags.named(SELECTING + WELCOME, marker.terms(marker.lineage)),
     )
     yield Rule(
         "conflict.marker",
@@ -123,18 +137,24 @@ def prior_classes(drug: ConceptEvidence) -> list[str]:
     classes = [
         one
         for one in vocabulary.ancestors(drug.id)
-        if one.startswith("class:") or (one != CANCER_DRUGS and one in vocabulary.prominent)
+        if one.startswith("class:")
+        or one == _BISPECIFICS
+        or (one != CANCER_DRUGS and one in vocabulary.prominent)
     ]
     return [drug.id, *classes, *drug.concept.implies]
 
 
-def _prior_rule(drug: ConceptEvidence) -> Rule:
-    barred = has(tags.named(tags.EXCLUSION, prior_classes(drug)))
-    # A trial that asks for the drug, or makes an exception of it, bars only the rest of its class.
-    asked_for = has(tags.within(tags.PRIOR, drug.id)) | (
-        has(tags.named(tags.ALLOWED, [drug.id])) - has(tags.named(tags.EXCLUSION, [drug.id]))
-    )
-    return Rule("conflict.prior", drug.id, f"May exclude prior {drug.concept.name}", barred, asked_for)
+def _prior_rules(drug: ConceptEvidence) -> Iterator[Rule]:
+    """A trial that asks for a drug or a class, or lets it in, bars only the rest of any wider class."""
+    rule = partial(Rule, "conflict.prior", drug.id, f"May exclude prior {drug.concept.name}")
+    _, *classes = prior_classes(drug)
+    targeted = [one for one in classes if one.startswith("class:")]
+    asked_for = has(tags.within(tags.PRIOR, drug.id))
+    yield rule(has(tags.named(tags.EXCLUSION, [drug.id])), asked_for)
+    asked_for |= has(tags.named(WELCOME, [drug.id]))
+    yield rule(has(tags.named(tags.EXCLUSION, targeted)), asked_for)
+    asked_for |= has(tags.named(tags.PRIOR + WELCOME, targeted))
+    yield rule(has(tags.named(tags.EXCLUSION, (one for one in classes if one not in targeted))), asked_for)
 
 
 def _setting_rules(case: Case) -> Iterator[Rule]:
@@ -142,6 +162,9 @@ def _setting_rules(case: Case) -> Iterator[Rule]:
     untreated, pretreated = fact(tags.UNTREATED), fact(tags.PRETREATED)
     early, advanced = fact(tags.EARLY), fact(tags.ADVANCED)
     if patient.treated:
+        # A recurrence after surgery alone still fits a first-line trial for recurrent disease.
+        if not case.prior and "recurrent" in kinds_in(find_cues(fold(case.query.text))):
+            pretreated |= fact(RECURRENT)
         yield Rule("conflict.line", "treated", "Is for untreated patients", untreated, pretreated)
     elif patient.treated is False:
         yield Rule("conflict.line", "treated", "Is for patients who have been treated", pretreated, untreated)

@@ -3,31 +3,21 @@
 import re
 
 from trialsift.model import tags
-from trialsift.model.concepts import NEOPLASMS, SOLID_TUMOR, Mention
+from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention, join_term
+from trialsift.model.derived import gene_of
 from trialsift.model.layout import Layout, pack_span
-from trialsift.model.tagging.setting import find_setting
+from trialsift.model.stance import BARRED_IF_SEVERE, WELCOME, is_barred_if_severe, is_welcome
 from trialsift.model.trial import DRUG_TYPES, Trial
+from trialsift.model.trial_setting import trial_setting
 from trialsift.model.vocabulary import Vocabulary
 
 _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene expression", " genetic alter")
 _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
 )
+_PROVISO_CUES = frozenset({"severe", "optional", "permission", "conditional", "admission", "exception"})
 _FEW_CRITERIA = 600
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
-# Criteria that ask for no earlier treatment of any kind, rather than none with some drug or lately.
-_ANY_THERAPY = (
-    r"(?:any |prior |previous |systemic ){1,3}(?:anti ?(?:cancer|tumou?r) )?(?:therapy|therapies|treatment)"
-    r"(?= for (?!at |more |less )| in the (?!last|past|prev)|  +(?! |including|within|such|e g|except"
-    r"|chemo|radi|\d+ (?:da|we|mo)))"
-)
-_ASKS_NO_THERAPY = re.compile(
-    rf" (?:no|not|never) (?:have )?(?:previously )?(?:received |had )?{_ANY_THERAPY}"
-    r"| (?:previously untreated|(?:treatment|therapy) naive)(?= (?!brain|cns|lesion|metastases|target|or "
-    r"|\w+ may ))"
-)
-_BARS_THERAPY = re.compile(rf"  (?:(?:has |have )?received )?(?=(?:\w+ ){{1,2}}systemic){_ANY_THERAPY}")
-_SETTING_REACH = 600
 
 
 def trial_facts(
@@ -40,7 +30,7 @@ def trial_facts(
 ) -> dict[str, int]:
     """Tags with the span that shows each, or 0. `found` holds the tags of the trial's concepts."""
     headline = [m for place in tags.HEADLINE for m in mentions[place] if m.kind == "disease"]
-    facts = _scope(headline, mentions[tags.INCLUSION], found)
+    facts = _scope(headline, mentions[tags.INCLUSION], found) | _provisos(mentions)
     drugs = [m.id for place in (tags.TITLE, tags.INTERVENTION) for m in mentions[place] if m.kind == "drug"]
     is_cancer = any(tag in found for tag in tags.within(tags.HEADLINE + tags.KEYWORD, NEOPLASMS)) or (
         not headline and any(tag in found for tag in tags.within(tags.INCLUSION, NEOPLASMS))
@@ -65,7 +55,7 @@ def trial_facts(
         holds[tags.TARGETED_STUDY] = any(
             broader.startswith("class:") for drug in drugs for broader in (drug, *vocabulary.ancestors(drug))
         )
-        facts |= _setting(layout, folded)
+        facts |= trial_setting(layout, folded)
     return facts | {fact: 0 for fact, is_true in holds.items() if is_true}
 
 
@@ -84,25 +74,30 @@ def _scope(headline: list[Mention], inclusion: list[Mention], found: dict[str, i
     return scope
 
 
-def _setting(layout: Layout, folded: str) -> dict[str, int]:
-    """The headline decides; where it is silent, the first inclusion criteria do."""
-    start, end = layout.bounds(tags.INCLUSION)
-    setting = _setting_in(folded, 0, layout.bounds(tags.CONDITION)[1])
-    from_criteria = _setting_in(folded, start, min(end, start + _SETTING_REACH))
-    # Criteria use these words mostly of therapy that is over.
-    from_criteria.pop(tags.UNTREATED, None)
-    from_criteria.pop(tags.EARLY, None)
-    # Each search starts in the gap before its section, and may end in the gap after it.
-    naive = _ASKS_NO_THERAPY.search(folded, start - 1, end) or _BARS_THERAPY.search(
-        folded, end - 2, layout.bounds(tags.EXCLUSION)[1]
+def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
+    """What softens a conflict: drugs and markers that are let in, and bars on severe disease only."""
+    provisos: dict[str, int] = {}
+    for place in tags.INCLUSION + tags.EXCLUSION:
+        for mention in mentions[place]:
+            if mention.context.isdisjoint(_PROVISO_CUES):
+                continue
+            found: list[str] = []
+            if mention.kind == "disease":
+                if "severe" in mention.context and is_barred_if_severe(place, mention):
+                    found = tags.named(BARRED_IF_SEVERE, [mention.id])
+            elif is_welcome(place, mention):
+                found = tags.named(WELCOME, _welcome_terms(mention))
+            for tag in found:
+                provisos.setdefault(tag, pack_span(mention.start, mention.end))
+    return provisos
+
+
+def _welcome_terms(mention: Mention) -> list[str]:
+    if mention.kind not in MARKER_KINDS:
+        return [mention.id]
+    gene = gene_of(mention.id)
+    return (
+        [gene, join_term(gene, "negative")]
+        if "optional" in mention.context
+        else [join_term(gene, mention.polarity)]
     )
-    if naive:
-        from_criteria[tags.UNTREATED] = pack_span(naive.end() - len(naive[0].lstrip()), naive.end())
-    for pair in ((tags.ADVANCED, tags.EARLY), (tags.UNTREATED, tags.PRETREATED)):
-        if setting.keys().isdisjoint(pair):
-            setting |= {fact: from_criteria[fact] for fact in pair if fact in from_criteria}
-    return setting
-
-
-def _setting_in(folded: str, start: int, end: int) -> dict[str, int]:
-    return {f"is:{kind}": pack_span(*span) for kind, span in find_setting(folded, start, end).items()}

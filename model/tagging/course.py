@@ -5,12 +5,13 @@ from datetime import date
 from itertools import zip_longest
 
 from trialsift.model.concepts import Mention
+from trialsift.model.tagging.reach import Sentence
 
 _OVER = re.compile(
     r"\b(?:remission|cured|ned|resolved|(?:disease|cancer) free|in childhood|as a child"
     r"|(?:no|without) (?:evidence of |signs? of )?(?:recurrence|relapse)|no evidence of disease)\b"
 )
-_NOT_YET = re.compile(r"\b(?:not?|never|without|partial|partially|until|if|induce|failed to)(?: \w+){0,2} $")
+_NOT_YET = re.compile(r"\b(?:not?|never|without|partial|partially|until|if|induce|failed to)(?: \w+){0,3} $")
 _LONG_AGO = re.compile(r"\b(?:remote|distant|childhood|resolved|cured)(?: history of| hx of| h o)? $")
 _REMOVED = re.compile(r"\b(?:excised|removed|resected|excision|resection|mohs|\w+ectomy)\b")
 _DATED = re.compile(
@@ -19,18 +20,32 @@ _DATED = re.compile(
 _STILL_THERE = re.compile(
     r"\b(?:recurr\w+|relaps\w+|progress\w+|metasta\w+|mets|refractory|residual|mrd|transformed)\b"
 )
+_RETURN = re.compile(r"\b(?:recurred|recurrence|recurrent disease|relapsed?|metastasized)\b")
 _YEARS_TO_BE_OVER = 5
 _LOOK_BACK = 24
 
 
-def mark_resolved(folded: str, mentions: list[Mention], sentence_end: int) -> None:
-    """What follows a disease in its sentence, up to the next disease, is said of that one."""
+def mark_resolved(sentences: list[Sentence]) -> None:
+    """What follows a disease, up to the next one, is said of that disease."""
     diseases = [
-        m for m in mentions if m.kind == "disease" and not _STILL_THERE.fullmatch(folded, m.start, m.end)
+        (mention, sentence)
+        for sentence in sentences
+        for mention in sentence.mentions
+        if mention.kind == "disease"
+        and not _STILL_THERE.fullmatch(sentence.folded, mention.start, mention.end)
     ]
-    for disease, following in zip_longest(diseases, diseases[1:]):
-        if _is_over(folded, disease, following.start if following else sentence_end):
+    for (disease, sentence), following in zip_longest(diseases, diseases[1:]):
+        folded = sentence.folded
+        end = following[0].start if following else len(folded)
+        if _is_over(folded, disease, min(end, sentence.end)) and not _comes_back(folded, sentence.end, end):
             disease.context |= {"resolved"}
+
+
+def _comes_back(folded: str, start: int, end: int) -> bool:
+    return any(
+        not _NOT_YET.search(folded, max(0, word.start() - _LOOK_BACK), word.start())
+        for word in _RETURN.finditer(folded, start, end)
+    )
 
 
 def _is_over(folded: str, disease: Mention, end: int) -> bool:

@@ -9,8 +9,9 @@ from itertools import product
 
 from trialsift.model.tagging.scanning import Scanner, automaton_scanner
 
+Kinds = frozenset[str]
 # start, end, and the lists that hold the phrase
-Cue = tuple[int, int, frozenset[str]]
+Cue = tuple[int, int, Kinds]
 
 
 def find_cues(folded: str, offset: int = 0) -> list[Cue]:
@@ -27,14 +28,18 @@ def find_cues(folded: str, offset: int = 0) -> list[Cue]:
     return cues
 
 
+def kinds_in(cues: list[Cue]) -> Kinds:
+    return cues[0][2] if len(cues) == 1 else frozenset().union(*[kinds for _, _, kinds in cues])
+
+
 @cache
-def _cue_table() -> tuple[Scanner, list[tuple[int, frozenset[str]]]]:
+def _cue_table() -> tuple[Scanner, list[tuple[int, Kinds]]]:
     lists = tomllib.loads((files("trialsift.model") / "data" / "cues.toml").read_text("utf-8"))
-    kinds: dict[str, frozenset[str]] = {}
-    for kind, patterns in lists.items():
+    kinds: dict[str, Kinds] = {}
+    for names, patterns in lists.items():
         for pattern in patterns:
             for phrase in _spell_out(pattern):
-                kinds[phrase] = kinds.get(phrase, frozenset()) | {kind}
+                kinds[phrase] = kinds.get(phrase, frozenset()) | set(names.split("+"))
     return automaton_scanner(list(kinds)), [(len(phrase), found) for phrase, found in kinds.items()]
 
 

@@ -3,6 +3,7 @@ import pytest
 from trialsift.model import tags
 from trialsift.model.annotation import Annotator
 from trialsift.model.layout import Layout, unpack_span
+from trialsift.model.stance import WELCOME
 from trialsift.model.trial import Intervention, Trial
 
 
@@ -51,7 +52,9 @@ def id_of(vocabulary):
 def test_a_criterion_is_filed_by_what_it_asks(annotate, id_of, side, text, name, place):
     found = annotate(**{side: text}).tags.split()
     assert [
-        tag[0] for tag in found if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED
+        tag[0]
+        for tag in found
+        if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED + WELCOME
     ] == [place]
 
 

@@ -1,0 +1,47 @@
+"""What a name's place and the words that touch it say: "cisplatin-ineligible", "non-melanoma"."""
+
+import re
+
+from trialsift.model.concepts import MARKER_KINDS
+from trialsift.model.tagging.reach import Sentence
+
+# What the words right after a name add to its context; a group's name lists the kinds.
+_SUFFIXES = {
+    "drug": re.compile(
+        r" +(?:(?P<prior_negation>naive|free)(?! to| for)|(?P<prior>pretreated|failure|exposed|experienced)"
+        r"|(?P<prior_passing>refractory|resistan\w+|intoleran\w+|unresponsive|sensitive|related|induced)"
+        r"|(?P<hypothetical>ineligible|unfit))\b"
+    ),
+    "disease": re.compile(
+        r" (?:(?P<negation>(?:sero)?negative(?! for))"
+        r"|(?P<severe>requiring|that (?:is|requires)|with(?! or)|to"
+        r"|(?:must|should) be (?:treated|stable|asymptomatic|controlled)))\b"
+    ),
+}
+_NON = ("non ", "nonacute ")
+_SAME_THERAPY = re.compile(r" (?:based |containing )?")
+_WIDE_THERAPY = ("chemo", "immunotherap")
+# So near the start of a criterion, a drug is its subject even without "prior".
+_OPENING = 30
+
+
+def read_neighbours(sentence: Sentence) -> None:
+    folded, drug_end = sentence.folded, None
+    for mention in sentence.mentions:
+        if mention.kind in MARKER_KINDS:
+            if "conditional" in mention.context:
+                mention.context |= {"bare"}
+            continue
+        pattern = _SUFFIXES.get(mention.kind)
+        if pattern and (suffix := pattern.match(folded, mention.end)) and suffix.lastgroup:
+            mention.context = mention.context.union(suffix.lastgroup.split("_"))
+        if mention.kind == "disease" and folded.endswith(_NON, 0, mention.start):
+            mention.context |= {"barring"}
+        elif mention.kind == "drug":
+            if mention.start - sentence.start <= _OPENING:
+                mention.context |= {"use"}
+            # "Mitoxantrone chemotherapy" speaks of mitoxantrone, not of all chemotherapy.
+            is_wide = drug_end and folded.startswith(_WIDE_THERAPY, mention.start)
+            if is_wide and _SAME_THERAPY.fullmatch(folded, drug_end or 0, mention.start):
+                mention.context |= {"passing"}
+            drug_end = mention.end

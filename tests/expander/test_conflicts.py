@@ -1,0 +1,138 @@
+from types import SimpleNamespace
+
+import pytest
+
+from trialsift.expander.expand import expand
+from trialsift.expander.explain import Explainer
+from trialsift.model import tags
+from trialsift.model.annotation import Annotator
+from trialsift.model.trial import Trial
+
+
+@pytest.fixture(scope="module")
+def annotate(vocabulary):
+    annotator = Annotator(vocabulary)
+    return lambda **fields: annotator.annotate(Trial("T", conditions=["Solid tumor"], **fields))
+
+
+@pytest.fixture(scope="module")
+def conflicts(vocabulary, annotate):
+    knowledge = SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None)
+
+    def reasons(query, **fields):
+        explainer = Explainer(expand(query, knowledge), vocabulary)
+        return [conflict.reason for conflict in explainer.explain(annotate(**fields)).conflicts]
+
+    return reasons
+
+
+@pytest.mark.parametrize(
+    ("drug", "inclusion", "exclusion"),
+    [
+        ("teclistamab", "", "Has had a bispecific antibody"),
+        ("sotorasib", "", "- Prior KRAS G12C inhibitor\n- Hypersensitivity to sotorasib"),
+        ("osimertinib", "", "Any prior treatment with osimertinib, or chemotherapy within 3 weeks"),
+        ("osimertinib", "", "Chemotherapy within 3 weeks or any prior osimertinib"),
+        ("docetaxel", "", "Prior docetaxel (except as adjuvant therapy over 12 months ago)"),
+        ("docetaxel", "", "Prior docetaxel (hormones are allowed)"),
+        ("olaparib", "No breastfeeding for 7 months after the last dose of olaparib", "Prior olaparib"),
+        (
+            "pembrolizumab",
+            "Those given no more than 1 cycle of pembrolizumab are eligible",
+            "Prior anti-PD-1",
+        ),
+        ("docetaxel", "PRIOR CONCURRENT THERAPY:\n- No prior docetaxel", ""),
+    ],
+)
+def test_a_bar_on_the_patients_drug_conflicts(conflicts, drug, inclusion, exclusion):
+    found = conflicts(f"cancer after {drug}", inclusion=inclusion, exclusion=exclusion)
+    assert found == [f"May exclude prior {drug.capitalize()}"]
+
+
+@pytest.mark.parametrize(
+    ("drug", "inclusion", "exclusion"),
+    [
+        ("docetaxel", "", "Chemotherapy, immunotherapy, or surgery within 3 weeks"),
+        ("docetaxel", "", "Any chemotherapy or radiotherapy (except for pain) within 3 weeks"),
+        ("docetaxel", "", "Treatment within these times:\n- one chemotherapy cycle"),
+        ("docetaxel", "", "Prior mitoxantrone chemotherapy"),
+        ("docetaxel", "", "Any contra-indication to chemotherapy"),
+        ("docetaxel", "No menses for a year in the absence of chemotherapy", ""),
+        ("docetaxel", "Cohort B: no prior chemotherapy", ""),
+        ("trastuzumab", "", "Nursing mothers are excluded because the drug is a HER2 antibody"),
+        ("pembrolizumab", "", "4 weeks or less since any immunotherapy"),
+        ("lorlatinib", "Progressed on an ALK inhibitor", "Prior tyrosine kinase inhibitor"),
+        ("crizotinib", "", "Prior ALK inhibitor other than crizotinib"),
+        ("ibrutinib", "Relapsed and MEKi treatment naive", ""),
+        ("nivolumab", "A patient may be treatment naive", ""),
+        ("nivolumab", "Treatment naive to MEK inhibitors", ""),
+    ],
+)
+def test_a_washout_a_permission_or_one_cohorts_rule_does_not(conflicts, drug, inclusion, exclusion):
+    assert conflicts(f"cancer after {drug}", inclusion=inclusion, exclusion=exclusion) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        ("title", "Pre- and post-change teclistamab"),
+        ("title", "Surgery followed by teclistamab"),
+        ("inclusion", "No sperm donation for 3 months after teclistamab"),
+    ],
+)
+def test_a_date_or_a_sequence_asks_for_no_prior_drug(annotate, field, text):
+    assert not [tag for tag in annotate(**{field: text}).tags.split() if tag[0] == tags.PRIOR]
+
+
+@pytest.mark.parametrize(
+    ("query", "inclusion", "has_conflict"),
+    [
+        ("MSS colon cancer", "MSI-H tumor", True),
+        ("MSS colon cancer", "Those with MSI-H tumors must also have had immunotherapy", False),
+        ("KRAS G12D", "RAS wild-type tumor", True),
+        ("KRAS G12D", "Cetuximab is required for patients with RAS wild-type tumors", False),
+        ("KRAS G12D", "Progression on cetuximab in patients who have RAS wild-type tumors", False),
+        ("BRAF V600E", "Patients with BRAF mutations are not eligible for this study", True),
+        ("BRAF V600E", "- Cohort 1: BRAF wild-type\n- Cohort 2: BRAF V600E", False),
+        ("EGFR L858R", "- EGFR wild-type\n- Patients with an EGFR mutation must have had osimertinib", False),
+        ("EGFR amplification", "No prior cetuximab or other therapy that targets the EGFR pathway", False),
+        ("ALK negative", "No EGFR mutation, EGFR T790M, ALK fusion, and BRAF V600E", False),
+        ("HCC, cirrhosis", "Participants without cirrhosis require a biopsy", False),
+    ],
+)
+def test_a_rule_for_some_patients_asks_nothing_of_the_others(conflicts, query, inclusion, has_conflict):
+    assert bool(conflicts(query, inclusion=inclusion)) == has_conflict
+
+
+def test_with_or_without_a_drug_leaves_the_marker_required(annotate):
+    assert "r<gene:BRAF" in annotate(title="Irinotecan with or without a pill in BRAF mutant cancer").tags
+
+
+def test_a_bar_on_the_severe_form_conflicts_only_with_that(conflicts):
+    exclusion = "Uncontrolled hypertension"
+    assert conflicts("melanoma, hypertension", exclusion=exclusion) == []
+    assert conflicts("melanoma, uncontrolled hypertension", exclusion=exclusion) == [
+        "May exclude Hypertension"
+    ]
+
+
+def test_nonacute_does_not_ask_for_the_acute_disease(conflicts):
+    name = "acute promyelocytic leukemia"
+    assert conflicts(name, inclusion="AML of the nonacute promyelocytic leukemia kind", exclusion=name)
+
+
+@pytest.mark.parametrize(
+    ("query", "fields", "has_conflict"),
+    [
+        ("recurrent glioblastoma", {"title": "Newly diagnosed glioblastoma"}, True),
+        ("newly diagnosed glioblastoma", {"title": "Recurrent glioblastoma"}, True),
+        ("recurrent cervical cancer", {"title": "First-line care of recurrent or metastatic cancer"}, False),
+        (
+            "newly diagnosed AML",
+            {"inclusion": "- Part 1: relapsed AML\n- Part 2: newly diagnosed AML"},
+            False,
+        ),
+    ],
+)
+def test_the_line_of_treatment(conflicts, query, fields, has_conflict):
+    assert bool(conflicts(query, **fields)) == has_conflict
