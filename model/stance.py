@@ -13,7 +13,7 @@ RECURRENT = "is:recurrent"
 
 _CRITERIA = tags.INCLUSION + tags.EXCLUSION
 # With one of these, a bar holds only for some of the patients who have the thing.
-_PARTIAL = frozenset({"bare", "cohort", "conditional", "aside", "severe"})
+_PARTIAL = frozenset({"bare", "cohort", "conditional", "aside", "severe", "qualified"})
 _PARTIAL_FOR_DRUGS = _PARTIAL | {"passing", "hypothetical", "wish"}
 _NOT_HAD = frozenset({"conditional", "aside", "hypothetical", "wish"})
 

@@ -48,6 +48,9 @@ def trial_setting(layout: Layout, folded: str) -> dict[str, int]:
     # Criteria use these words mostly of therapy that is over.
     from_criteria.pop(tags.UNTREATED, None)
     from_criteria.pop(tags.EARLY, None)
+    # Nor is "recurrent" there always said of the cancer.
+    if from_criteria.get(tags.PRETREATED, 0) == from_criteria.get(RECURRENT):
+        del from_criteria[tags.PRETREATED]
     # Each search starts in the gap before its section, and may end in the gap after it.
     naive = _ASKS_NO_THERAPY.search(folded, start - 1, end) or _BARS_THERAPY.search(
         folded, end - 2, layout.bounds(tags.EXCLUSION)[1]

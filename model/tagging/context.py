@@ -26,6 +26,7 @@ _ONLY_OF = {
     "use": ("drug", "use"),
     "hypothetical": ("disease", "hypothetical"),
     "severe": ("disease", "severe"),
+    "qualified": ("disease", "qualified"),
 }
 _FORWARD = frozenset(CLOSERS)
 # Most criteria name neither a drug nor a basket, and a load saves the time of the cues that only those heed.

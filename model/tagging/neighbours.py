@@ -15,7 +15,7 @@ _SUFFIXES = {
     "disease": re.compile(
         r" (?:(?P<negation>(?:sero)?negative(?! for))"
         r"|(?P<severe>requiring|that (?:is|requires)|with(?! or)|to"
-        r"|(?:must|should) be (?:treated|stable|asymptomatic|controlled)))\b"
+        r"|(?:must|should|may) be (?:treated|stable|asymptomatic|controlled)))\b"
     ),
 }
 _NON = ("non ", "nonacute ")

@@ -29,6 +29,7 @@ CLOSERS = {
             "demand",
             "allergy",
             "severe",
+            "qualified",
             "timed",
             "failure",
             "use",
@@ -42,7 +43,7 @@ _NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})
 # These last to the end of their clause; other cues fade _REACH characters after the last name they govern.
 _LASTING = frozenset({"exception", "family", "history", "subject", "failure", "aside"})
 _REACH = 70
-_OF_A_LIST = frozenset({"negation", "optional", "hypothetical", "severe"})
+_OF_A_LIST = frozenset({"negation", "optional", "hypothetical", "severe", "qualified"})
 _LINK = re.compile(r"(?<!mutation)(?<!mutations)(?<!alterations) (?:with|for|in|who|harbou?ring|treated) ")
 # "Osimertinib, or chemotherapy within 3 weeks" has two clauses; "A, B, or C within 3 weeks" has one.
 _SECOND_CLAUSE = re.compile(
@@ -70,7 +71,7 @@ class Sentence(Struct, gc=False):
 
     def leaves_bracket(self, start: int, end: int) -> bool:
         """The bracket of a label such as "1)" closes nothing."""
-        return self.text.find("(", self.start, start) >= 0 and self.depth(start, end) < 0
+        return ")" in self.text[start:end] and self.depth(start, end) < 0 < self.depth(self.start, start)
 
 
 def governed(sentence: Sentence, at: int, kind: str) -> Iterable[Mention]:
@@ -81,7 +82,7 @@ def governed(sentence: Sentence, at: int, kind: str) -> Iterable[Mention]:
         return _short_of_asides(sentence, opened, mentions, kind, False)
     if kind not in _OF_A_LIST or not mentions or mentions[-1].start <= opened + 1:
         return mentions
-    is_terse, is_announced = sentence.typed or kind == "severe", "listing" in kinds
+    is_terse, is_announced = sentence.typed or kind in ("severe", "qualified"), "listing" in kinds
     items = items_of_list(sentence.text, opened, mentions, is_terse, is_announced)
     return _short_of_asides(sentence, opened, items, kind, is_announced)
 
@@ -161,8 +162,8 @@ def shares_clause(sentence: Sentence, mention: Mention, cue: Cue) -> bool:
     if start < mention.end:
         has_left = sentence.leaves_bracket(end, mention.start)
         return not (has_left or _NEW_HISTORY.search(sentence.folded, end, mention.start))
-    is_listed = "," in sentence.text[sentence.start : mention.start]
-    return is_listed or not _SECOND_CLAUSE.match(sentence.text, mention.end, start)
+    may_stand_alone = "prior" in mention.context and "," not in sentence.text[sentence.start : mention.start]
+    return not (may_stand_alone and _SECOND_CLAUSE.match(sentence.text, mention.end, start))
 
 
 def cue_after(

@@ -49,6 +49,9 @@ def governed_lists(text: str, folded: str) -> Iterator[Section]:
     """The cues of a line such as "None of the following:" hold for the items under it."""
     for start, end in lead_ins(text):
         kinds = kinds_in(find_cues(folded[start:end]))
+        if " criteria " in folded[start : end + 1]:
+            # A date in the line over all the criteria is no washout for each of them.
+            kinds -= {"prior", "use", "passing"}
         if kinds >= {"negation", "exception"}:
             kinds = frozenset({"exception", "denial"})
         elif kinds >= {"negation", "heading"}:
