@@ -14,7 +14,7 @@ _NEW_VERB = re.compile(r", (?:has|have|had|is|was|harbou?rs|shows) ", re.I)
 # What a denial is spent on, though it is no name: "never smoker", "no prior treatment".
 _SPENT = re.compile(
     r"\b(?:smok\w+|tobacco|alcohol|treatments?|therap(?:y|ies)|tx|pmhx?|comorbidit\w+|surgery|symptoms"
-    r"|steroids|transplant|radiotherapy|drivers)\b"
+    r"|steroids|transplant|radiotherapy|drivers|disease)\b"
     r"(?![ -](?:related|induced|associated|emergent|of\b))",
     re.I,
 )

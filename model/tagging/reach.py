@@ -21,22 +21,8 @@ CLOSERS = {
     "hypothetical": _STOP | {"diagnosis", "history"},
     "conditional": _STOP | {"obligation"},
     "subject": _STOP | {"obligation"},
-    **dict.fromkeys(
-        (
-            "history",
-            "diagnosis",
-            "optional",
-            "demand",
-            "allergy",
-            "severe",
-            "qualified",
-            "timed",
-            "failure",
-            "use",
-            "aside",
-        ),
-        _STOP,
-    ),
+    **dict.fromkeys(("history", "diagnosis", "optional", "demand", "allergy", "aside"), _STOP),
+    **dict.fromkeys(("severe", "qualified", "timed", "failure", "use"), _STOP),
 }
 # After a comma these end a negation too, as in "ruled out lymphoma, biopsy showed carcinoma".
 _NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})

@@ -26,6 +26,7 @@ _OTHER_RESULT = re.compile(
     r"\b(?<!not )(?:positive|detected|present|pathogenic)\b|\w\+(?!\w)|^\w+ [\w ]+:", re.I
 )
 _LONGEST_ITEM = 90
+_MOST_WORDS_IN_AN_ALLERGY = 4
 
 
 class Section(NamedTuple):
@@ -98,6 +99,8 @@ def _section_end(text: str, start: int, limit: int, kinds: Kinds) -> int:
         if not is_item or (end > start and (line.start() > end + 1 or _OTHER_HEADING.match(line[0]))):
             break
         if "wish" not in kinds and _ABOUT_THE_PATIENT.search(line[0]):
+            break
+        if "allergy" in kinds and len(line[0].split()) > _MOST_WORDS_IN_AN_ALLERGY:
             break
         if kinds & {"negation", "pending"} and _OTHER_RESULT.search(line[0]):
             break
