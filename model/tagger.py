@@ -10,8 +10,13 @@ from trialsift.model.folding import fold, lower, squeeze_spaces
 from trialsift.model.tagging.context import read_context
 from trialsift.model.tagging.doubt import Doubt
 from trialsift.model.tagging.ellipsis import find_elided
-from trialsift.model.tagging.loose_changes import candidate_words, find_loose_changes, find_run_in_genes
-from trialsift.model.tagging.markers import describe_markers, find_sibling_genes, mentions_of
+from trialsift.model.tagging.loose_changes import (
+    candidate_words,
+    find_loose_changes,
+    find_run_in_genes,
+    find_sibling_genes,
+)
+from trialsift.model.tagging.markers import describe_markers, mentions_of
 from trialsift.model.tagging.scanning import Scanner, sorted_scanner
 from trialsift.model.tagging.shorthand import LONGEST_ACRONYM, read_minus_signs, trusted_names
 from trialsift.model.vocabulary import Guard, Vocabulary

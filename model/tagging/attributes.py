@@ -30,6 +30,11 @@ _ANSWER = re.compile(r"[:|=\t\n]|show")
 # In "dMMR by IHC testing", the test is how the result came, not what is asked for.
 _METHOD = re.compile(r"\b(?:by|via|on) |\($")
 _OWN_MINUS = re.compile(r"[ :-]{1,2}(?:neg|not detected|absent)|-(?![\w ])")
+# For these proteins, an absent stain is the finding.
+_STAINED_FOR_LOSS = frozenset(
+    f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2", "PTEN", "ATRX", "MTAP", "BAP1", "SMARCB1")
+)
+_NO_STAIN = re.compile(r"(?:\W+(?:protein|expression|ihc|is))*\W+(?:absent|not expressed|no expression)")
 _LOOK_BACK = 40
 
 
@@ -119,6 +124,8 @@ def read_after(lowered: str, name: Mention, limit: int) -> Attributes:
         if group == "change":
             _read_sign(lowered, found)
             position = found.end
+    if name.id in _STAINED_FOR_LOSS and _NO_STAIN.fullmatch(lowered, name.end, found.end):
+        found.polarity, found.alterations, found.is_genetic = None, ["loss"], True
     return found
 
 

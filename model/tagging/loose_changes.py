@@ -1,4 +1,4 @@
-"""Changes written without a gene (`T790M`, `exon 19 del`) or run into one (`BRAFV600E`)."""
+"""Changes without a gene (`T790M`), and genes that run into a change (`BRAFV600E`) or a sibling."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from trialsift.model.vocabulary import Vocabulary
 # Each branch starts on a digit, which the regular expression engine skips to quickly.
 _CANDIDATE = re.compile(r"[0-9](?:(?<=[a-z]\d)\d|(?<=exon \d)|(?<=ex \d)|\d(?:del|ins))")
 _CHANGE = re.compile(CHANGE)
+_SIBLING = re.compile(r"/([a-d\d]|11)(?![a-z\d+%])")
 _SHORTEST_SYMBOL, _LONGEST_SYMBOL = 3, 7
 _REACH = 120
 
@@ -26,6 +27,17 @@ def find_run_in_genes(folded: str, candidates: list[int], vocabulary: Vocabulary
                 if gene.startswith("gene:") and gene in vocabulary.prominent:
                     yield Mention(gene, "gene", start, end)
                     break
+
+
+def find_sibling_genes(lowered: str, genes: list[Mention], vocabulary: Vocabulary) -> Iterator[Mention]:
+    """The genes that only their ending names, as CDKN2B is in "CDKN2A/B" and CCND3 in "CCND1/2/3"."""
+    for gene in genes:
+        end = gene.end
+        while ending := _SIBLING.match(lowered, end):
+            written, end = lowered[gene.start : gene.end], ending.end()
+            name = vocabulary.lookup(written[:-1] + ending[1])
+            if name and name.readings[0].startswith("gene:") and name.readings[0] in vocabulary.prominent:
+                yield Mention(name.readings[0], "gene", *ending.span(1))
 
 
 def find_loose_changes(

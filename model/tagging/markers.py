@@ -1,7 +1,6 @@
 """Turns the names of genes and markers into what is said of them: `BRAF V600E`, `HER2-low`, `anti-EGFR`."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
 from msgspec import Struct
@@ -20,7 +19,7 @@ _BARE = frozenset({"bare"})
 _PENDING = _BARE | {"pending"}
 _AIM = _BARE | {"aim"}
 _CONJUNCTION = re.compile(r"[/(&]|and|or")
-_SIBLING = re.compile(r"/([a-d\d]|11)(?![a-z\d+%])")
+_LABEL_GAP = re.compile(r": | [|-] ")
 _PATHWAY = re.compile(r"-[a-z]+\d?\b(?<!positive)(?<!negative)| (?:pathway|axis|signal)")
 
 
@@ -39,17 +38,6 @@ class Marker(Struct):
     @property
     def is_genetic(self) -> bool:
         return self.before.is_genetic or self.after.is_genetic or self.partner is not None
-
-
-def find_sibling_genes(lowered: str, genes: list[Mention], vocabulary: Vocabulary) -> Iterator[Mention]:
-    """The genes that only their ending names, as CDKN2B is in "CDKN2A/B" and CCND3 in "CCND1/2/3"."""
-    for gene in genes:
-        end = gene.end
-        while ending := _SIBLING.match(lowered, end):
-            written, end = lowered[gene.start : gene.end], ending.end()
-            name = vocabulary.lookup(written[:-1] + ending[1])
-            if name and name.readings[0].startswith("gene:") and name.readings[0] in vocabulary.prominent:
-                yield Mention(name.readings[0], "gene", *ending.span(1))
 
 
 def describe_markers(lowered: str, names: list[Mention], vocabulary: Vocabulary) -> list[Marker]:
@@ -71,6 +59,8 @@ def describe_markers(lowered: str, names: list[Mention], vocabulary: Vocabulary)
                 marker.after.is_therapy = not marker.after.is_question
             if markers and _is_fusion(lowered, markers[-1], marker):
                 marker = _fuse(markers.pop(), marker, vocabulary)
+            elif markers and _is_answer(lowered, markers[-1], marker):
+                markers.pop()
             markers.append(marker)
     _share_within_lists(lowered, markers)
     return markers
@@ -90,6 +80,12 @@ def _add_change(lowered: str, found: Attributes, name: Mention, limit: int) -> N
         rest = read_after(lowered, name, limit)
         found.end, found.polarity = rest.end, rest.polarity or found.polarity
         found.is_therapy = rest.is_therapy
+
+
+def _is_answer(lowered: str, label: Marker, marker: Marker) -> bool:
+    """In "MSI status: MSS", the first name only labels the second."""
+    is_label = label.name.id == marker.name.id and not label.is_described
+    return is_label and bool(_LABEL_GAP.fullmatch(lowered, label.after.end, marker.before.start))
 
 
 def _is_fusion(lowered: str, first: Marker, second: Marker) -> bool:

@@ -7,9 +7,11 @@ from trialsift.model.concepts import Polarity
 
 PD_L1 = "gene:CD274"
 _TMB = "marker:TMB"
+_HRD = "marker:HRD"
 _HORMONE_RECEPTORS = ("marker:ER", "marker:PR", "marker:HR")
 
 _HIGH_TMB = 10  # mutations per megabase
+_HIGH_HRD = 42  # genomic instability score
 _HIGH_PD_L1 = 50  # percent of tumour cells
 _AMPLIFIED_RATIO = 2
 # Trials of triple-negative cancer draw the line at anything up to this percentage.
@@ -44,6 +46,8 @@ def read_score(marker_id: str, score: re.Match[str], said_before: str) -> Verdic
 
     if marker_id == _TMB:
         return Verdict("low" if is_below or is_under(_HIGH_TMB) else "positive")
+    if marker_id == _HRD and "score" in scales:
+        return Verdict("negative" if is_below or is_under(_HIGH_HRD) else "positive")
     if "ratio" in scales:
         return Verdict("negative" if is_under(_AMPLIFIED_RATIO) else "positive")
     if not (

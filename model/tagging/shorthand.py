@@ -19,8 +19,8 @@ _BEFORE_A_DISEASE = re.compile(
     r"|[bt]|r/r))[ -]$"
 )
 _IN_A_HISTORY = re.compile(
-    r"\b(?:(?:history|hx|diagnosis) of|h/o|hx|pmhx?:?|known|prior|recent|severe|moderate|mild|acute|chronic"
-    r"|metastatic|recurrent|admitted for) $"
+    r"\b(?:(?:history|hx|diagnosis) of|h/o|s/p|hx|pmhx?:?|(?:history|problems?|diagnos[ie]s):|known|prior"
+    r"|recent|severe|moderate|mild|acute|chronic|metastatic|recurrent|admitted for) $"
 )
 _LIST_GAP = re.compile(r"[,;/] ?|,? (?:and|or) ")
 _ENDS_AN_ITEM = re.compile(r"$|[,;.)\n]|/[a-z]{2}| ?\(| (?:and|or|s/p|on|in|with|since|for|who|\d{4})\b")
@@ -111,7 +111,7 @@ class _Shorthand:
         is_cancer = self._is_cancer(name.id)
         if self._follows(_IN_A_HISTORY, name):
             # "Prior MI" is an event, but "prior ET" is a therapy.
-            return not (is_cancer and self.doubt.lowered.endswith("prior ", 0, name.start))
+            return not (is_cancer and self.doubt.lowered.endswith(("prior ", "s/p "), 0, name.start))
         at = bisect_left(self.names, name.start, key=attrgetter("start"))
         return not is_cancer and any(
             other.kind == "disease"

@@ -9,7 +9,7 @@ from trialsift.model.tagging.scores import SCORE
 ALTERATIONS = {
     "loss": r"loss[ -]of[ -]function|lof|loss|lost|delet(?:ions?|ed)|del|deficien(?:t|cy)|null|inactivat\w+"
     r"|truncat\w+",
-    "mutation": r"mutat\w+|mutants?|muts?|variants?|missense|nonsense|frameshift",
+    "mutation": r"mutat\w+|mutants?|muts?(?!/mb)|variants?|missense|nonsense|frameshift",
     "amplification": r"amplif\w+|amp|(?:copy[ -]number )?gains?",
     "overexpression": r"over[ -]?express\w+",
     "fusion": r"fusions?|fused|re-?arrange\w+|translocat\w+",
@@ -17,19 +17,22 @@ ALTERATIONS = {
 _ALTERED = r"alter(?:ations?|ed)|aberrations?|abnormalit\w+|express\w+|(?:hyper)?methylation"
 _FOUND = r"(?:detected|identified)"
 _WORDS = {
-    "uncertain": r"vus|variants? of (?:unknown|uncertain|undetermined) (?:clinical )?significance",
+    "uncertain": r"vus|variants? of (?:unknown|uncertain|undetermined) (?:clinical )?significance"
+    r"|likely benign",
     **ALTERATIONS,
     "altered": rf"{_ALTERED}|driven|genes?|oncogenes?|carriers?|transcripts?",
     "negative": r"negativ(?:e|ity)(?! for)|neg|wild[ -]?type|wt|(?:un|non-? ?|not )(?:mutated|mutant"
     r"|amplified|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
     r"|proficient|stable(?! disease)|intact|retained|preserved|[fcs]?ish ?-(?! ?\w)"
-    r"|0(?:\+|(?=[/-]1\+))",
+    r"|0(?:\+|(?=[/-]1\+))|unmeth|allred (?:score )?[0-2](?:/8)?|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
-    "positive": r"positiv(?:e|ity)(?! for)|pos|(?:hyper)?methylated|[fcs]?ish ?\+",
+    "positive": r"positiv(?:e|ity)(?! for)|pos|(?:hyper)?methylated|[fcs]?ish ?\+"
+    r"|allred (?:score )?[3-8](?:/8)?",
     "high": r"high(?![ -](?:grade|risk|dose))",
     "equivocal": r"equivocal|indeterminate|inconclusive",
-    "pending": r"pending|unknown|awaited|qns|not (?:yet )?(?:tested|done|known|performed|assessed)",
+    "pending": r"pending|unknown|awaited|qns|not (?:yet )?(?:tested|done|known|performed|assessed)"
+    r"|(?:cannot|could not) be (?:determined|assessed)",
     "question": r"status|test(?:s|ing|ed)?|analysis|assessment|determination|screening"
     r"|(?:must|should|will|to) be (?:known|determined|available|tested|assessed|evaluated|performed)",
     "therapy": r"inhibit\w+|tkis?|antibod\w+|mabs?|antagonists?|agonists?|block(?:ade|ers?|ing)"
@@ -43,21 +46,23 @@ _QUALIFIERS = (
 )
 _ASSAYS = (
     r"(?:(?:by|via|on) )?(?:ihc|immunohistochemi\w+|[fcs]?ish|in situ hybridi[sz]ation|ngs|pcr|sequencing)"
-    r"|stain(?:ing)?|assay|results?|clone|22c3|28-8|sp142|sp263|cep ?17|ratio|nm_[\d.]{6,12}|mmr"
+    r"|stain(?:ing)?|assay|results?|clone|22c3|28-8|sp\d{1,3}|(?<=\()\w?\d[a-z]\d{1,2}|muts?/mb"
+    r"|cep ?17|ratio|nm_[\d.]{6,12}|mmr"
     r"|[tc]ps|tc|(?:proportion |combined positive )?score(?: \([tc]ps\))?(?: of)?"
 )
 _FILLER = (
     rf"(?:[tc]ps|ratio) of|{_ASSAYS}|{_QUALIFIERS}|tumou?r|protein|receptors?|tyrosine|kinase"
     r"|pathway|checkpoint|monoclonal|small[ -]molecule|resistance|shows?|showed|is|was|are|were"
     r"|and|or|vs\.?|versus|either|e\.g\.|i\.e\.|including"
-    r"|(?:on|in|of)(?= [<>]| less| at least)"
+    r"|(?:on|in|of)(?= [<>]| less| at least)|of(?= \d)|intermediate|codons? \d{1,4}"
 )
-# "No mutation" denies the gene before it, unless it goes on to name another.
-_DENIAL = (
-    rf"(?:no|without)(?= (?:(?:{_QUALIFIERS}) ){{0,3}}"
-    rf"(?:{'|'.join(ALTERATIONS.values())}|{_ALTERED}|staining)\b"
+# "No mutation" and "positive for fusion" speak of the gene before them, unless they go on to name another.
+_OWN_ALTERATION = (
+    rf"(?= (?:(?:{_QUALIFIERS}|gene|an?) ){{0,3}}(?:{'|'.join(ALTERATIONS.values())}|{_ALTERED}|staining)\b"
     rf"(?!(?: {_FOUND})? (?:in|of(?! (?:nuclear )?expression)|for)\b))"
 )
+_FINDING = rf"(?P<found>{_FOUND}|positive for{_OWN_ALTERATION})"
+_DENIAL = rf"(?P<denial>(?:no|without|negative for){_OWN_ALTERATION})"
 # A report may give the result on a line of its own.
 _NEXT_LINE = (
     rf"[ \t:]{{0,4}}\n[ \t]{{0,8}}(?:result: ?)?"
@@ -65,8 +70,8 @@ _NEXT_LINE = (
     r"[ .]{0,2}(?:[(\n]|$))"
 )
 NEXT = re.compile(
-    rf"(?P<gap>{_NEXT_LINE}|[ \t(),:=|/\[\]?-]{{0,5}})(?:(?P<change>{CHANGE})"
-    rf"|(?:(?P<dna>{DNA_CHANGE})|{_NAMED_WORDS}|(?P<found>{_FOUND})|(?P<denial>{_DENIAL})|{_FILLER})(?![a-z\d])"
+    rf"(?P<gap>{_NEXT_LINE}|\)? ?\.{{3,80}} ?|[ \t(),:=|/\[\]?-]{{0,5}})(?:(?P<change>{CHANGE})"
+    rf"|(?:(?P<dna>{DNA_CHANGE})|{_NAMED_WORDS}|{_FINDING}|{_DENIAL}|{_FILLER})(?![a-z\d])"
     rf"|(?P<faint>1\+)|(?P<moderate>2\+)|(?P<strong>3\+)|(?P<score>{SCORE}))"
 )
 # A name spelt out in brackets, between its symbol and its result.

@@ -47,6 +47,7 @@ def test_typed_acronyms(read, text, names):
         ("ADHD, ASD", ["Attention deficit hyperactivity disorder", "Autism spectrum disorder"]),
         ("diarrhea and a history of UC", ["Diarrhea", "Ulcerative colitis"]),
         ("metastatic UC, CKD", ["Urothelial carcinoma", "Chronic kidney disease"]),
+        ("Problems: TBI", ["Traumatic brain injury"]),
         ("fever, PE: normal", ["Fever"]),
         ("anxious and depressed", ["Anxiety", "Depression"]),
         ("with depressed EF", []),
