@@ -8,8 +8,9 @@ from trialsift.model.derived import symbol_of
 from trialsift.model.tagging.notation import CHANGE, hotspot_gene, is_bare_site, read_changes
 from trialsift.model.vocabulary import Vocabulary
 
-# Each branch starts on a digit, which the regular expression engine skips to quickly.
-_CANDIDATE = re.compile(r"[0-9](?:(?<=[a-z]\d)\d|(?<=exon \d)|(?<=ex \d)|\d(?:del|ins))")
+# With every digit a 0, each branch starts on one character, which the engine skips to quickly.
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_CANDIDATE = re.compile(rb"0(?:(?<=[a-z]0)0|(?<=exon 0)|(?<=ex 0)|0(?:del|ins))")
 _CHANGE = re.compile(CHANGE)
 _SIBLING = re.compile(r"/([a-d\d]|11)(?![a-z\d+%])")
 _SHORTEST_SYMBOL, _LONGEST_SYMBOL = 3, 7
@@ -72,7 +73,7 @@ def _gene_in_reach(lowered: str, previous: Mention | None, start: int) -> str | 
 def candidate_words(folded: str) -> list[int]:
     """Where the words start that may hold a change."""
     starts: dict[int, None] = {}
-    for digit in _CANDIDATE.finditer(folded):
+    for digit in _CANDIDATE.finditer(folded.encode().translate(_ZEROS)):
         # One character back, so that "exon 19" starts at its word.
         reaches_back = digit.end() - digit.start() == 1
         starts[folded.rfind(" ", 0, digit.start() - reaches_back) + 1] = None
