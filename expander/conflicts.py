@@ -151,9 +151,10 @@ def _prior_rules(drug: ConceptEvidence) -> Iterator[Rule]:
     targeted = [one for one in classes if one.startswith("class:")]
     asked_for = has(tags.within(tags.PRIOR, drug.id))
     yield rule(has(tags.named(tags.EXCLUSION, [drug.id])), asked_for)
-    asked_for |= has(tags.named(WELCOME, [drug.id]))
+    # A trial that both asks for a class and bars it has a cohort for each.
+    asked_for |= has(tags.named(WELCOME, [drug.id]), tags.named(tags.PRIOR, targeted))
     yield rule(has(tags.named(tags.EXCLUSION, targeted)), asked_for)
-    asked_for |= has(tags.named(tags.PRIOR + WELCOME, targeted))
+    asked_for |= has(tags.named(WELCOME, targeted))
     yield rule(has(tags.named(tags.EXCLUSION, (one for one in classes if one not in targeted))), asked_for)
 
 

@@ -63,7 +63,7 @@ def _bars_everyone(mention: Mention) -> bool:
     if mention.kind != "drug":
         return context.isdisjoint(_PARTIAL)
     # Criteria name drugs for many reasons; a bar must speak of having had one.
-    return context.isdisjoint(_PARTIAL_FOR_DRUGS) and not context.isdisjoint(("prior", "use", "demand"))
+    return context.isdisjoint(_PARTIAL_FOR_DRUGS) and not context.isdisjoint(("prior", "use"))
 
 
 def _is_asked_for(mention: Mention) -> bool:

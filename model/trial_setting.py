@@ -29,12 +29,13 @@ _COHORT_OF = {
         r"(?= (?!brain|cns|to |or prog))"
     ),
     tags.PRETREATED: re.compile(
-        r"relapsed (?:or |and or )?refractory|must have (?:progressed|failed)"
-        r"|(?:one|1) prior line|treatment experienced"
+        r"relapsed (?:or |and or )?refractory|must have (?:progressed|failed)|progress\w+ (?:on|following) "
+        r"|(?:one|1) prior line|treatment experienced|(?<!not )(?<!not been )pretreated"
     ),
 }
 # Nearly every trial has a rule for brain metastases, whatever stage it is for.
 _IN_THE_BRAIN = re.compile(r"(?:brain|cns|system) metastases$")
+_WASHOUT = re.compile(r" ?\([^)]*\),? within ")
 _SETTING_REACH = 600
 
 
@@ -55,7 +56,7 @@ def trial_setting(layout: Layout, folded: str) -> dict[str, int]:
     naive = _ASKS_NO_THERAPY.search(folded, start - 1, end) or _BARS_THERAPY.search(
         folded, end - 2, layout.bounds(tags.EXCLUSION)[1]
     )
-    if naive and not _is_for_a_cohort(layout, folded, naive.end() - 1):
+    if naive and _holds_for_all(layout, folded, naive.end() - 1):
         from_criteria[tags.UNTREATED] = pack_span(naive.end() - len(naive[0].lstrip()), naive.end())
     for pair in ((tags.ADVANCED, tags.EARLY), (tags.UNTREATED, tags.PRETREATED), (RECURRENT,)):
         if setting.keys().isdisjoint(pair):
@@ -72,6 +73,8 @@ def _setting_in(folded: str, start: int, end: int) -> dict[str, int]:
     return {f"is:{kind}": pack_span(*span) for kind, span in find_setting(folded, start, end).items()}
 
 
-def _is_for_a_cohort(layout: Layout, folded: str, position: int) -> bool:
+def _holds_for_all(layout: Layout, folded: str, position: int) -> bool:
+    """Neither one cohort's rule nor a washout."""
     start, end = sentence_around(layout.text, position)
-    return "cohort" in kinds_in(find_cues(folded[start:end]))
+    is_washout = _WASHOUT.match(layout.text, position + 1, end)
+    return not is_washout and "cohort" not in kinds_in(find_cues(folded[start:end]))

@@ -13,7 +13,7 @@ from trialsift.model.tagging.sections import Section, chart_sections, governed_l
 from trialsift.model.tagging.sentences import sentence_around
 
 _VERDICTS = frozenset({"barring", "permission", "admission"})
-_CLOSE_BEHIND = frozenset({"ruled_out", "in_relative", "offered", "refused", "ended"})
+_CLOSE_BEHIND = frozenset({"ruled_out", "in_relative", "offered", "refused", "ended", "proviso"})
 _BACKWARD = _VERDICTS | _CLOSE_BEHIND
 _SENTENCE_WIDE = frozenset({"incidental", "cohort"})
 _NOT_FORWARD = _BACKWARD | _SENTENCE_WIDE | {"passing"}
@@ -23,6 +23,7 @@ _ONLY_OF = {
     "refused": ("drug", "hypothetical"),
     "offered": ("drug", "wish"),
     "ended": ("drug", "prior"),
+    "proviso": ("drug", "passing"),
     "use": ("drug", "use"),
     "hypothetical": ("disease", "hypothetical"),
     "severe": ("disease", "severe"),

@@ -14,8 +14,8 @@ _SUFFIXES = {
     ),
     "disease": re.compile(
         r" (?:(?P<negation>(?:sero)?negative(?! for))"
-        r"|(?P<severe>requiring|that (?:is|requires)|with(?! or)|to"
-        r"|(?:must|should|may) be (?:treated|stable|asymptomatic|controlled)))\b"
+        r"|(?P<severe>requiring|(?:that|which) (?:is|are|requires?)|untreated"
+        r"|with(?! or)|to|(?:must|should|may) be (?:treated|stable|asymptomatic|controlled)))\b"
     ),
 }
 _NON = ("non ", "nonacute ")
