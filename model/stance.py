@@ -63,7 +63,8 @@ def _bars_everyone(mention: Mention) -> bool:
     if mention.kind != "drug":
         return context.isdisjoint(_PARTIAL)
     # Criteria name drugs for many reasons; a bar must speak of having had one.
-    return context.isdisjoint(_PARTIAL_FOR_DRUGS) and not context.isdisjoint(("prior", "use"))
+    is_about_it = "embedded" not in context or "prior" in context or "use" in context
+    return is_about_it and context.isdisjoint(_PARTIAL_FOR_DRUGS)
 
 
 def _is_asked_for(mention: Mention) -> bool:

@@ -21,7 +21,7 @@ _SUFFIXES = {
 _NON = ("non ", "nonacute ")
 _SAME_THERAPY = re.compile(r" (?:based |containing )?")
 _WIDE_THERAPY = ("chemo", "immunotherap")
-# So near the start of a criterion, a drug is its subject even without "prior".
+# So near the start of a criterion a drug is its subject; further on, it is only embedded in it.
 _OPENING = 30
 
 
@@ -38,8 +38,8 @@ def read_neighbours(sentence: Sentence) -> None:
         if mention.kind == "disease" and folded.endswith(_NON, 0, mention.start):
             mention.context |= {"barring"}
         elif mention.kind == "drug":
-            if mention.start - sentence.start <= _OPENING:
-                mention.context |= {"use"}
+            if mention.start - sentence.start > _OPENING:
+                mention.context |= {"embedded"}
             # "Mitoxantrone chemotherapy" speaks of mitoxantrone, not of all chemotherapy.
             is_wide = drug_end and folded.startswith(_WIDE_THERAPY, mention.start)
             if is_wide and _SAME_THERAPY.fullmatch(folded, drug_end or 0, mention.start):
