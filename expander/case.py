@@ -27,17 +27,16 @@ class Case:
             else:
                 group = self.drugs if concept.kind == "drug" else self.topics
                 group.append(ConceptEvidence(concept.id, vocabulary, relatives))
-        self.prior = [
-            ConceptEvidence(drug.id, vocabulary, ())
-            for drug in query.with_role("prior")
-            if drug.polarity == "positive"
-        ][-MOST_CONCEPTS:]
+        had = [drug.id for drug in query.with_role("prior") if drug.polarity == "positive"]
         # Such as HER2-negative for a triple-negative cancer: they can conflict, but are not searched for.
-        stated = {marker.gene for marker in self.markers}
-        implied = self.disease.concept.implies if self.disease else ()
-        self.implied = [
-            MarkerEvidence(term, vocabulary, (), ()) for term in implied if split_term(term)[0] not in stated
-        ]
+        self.implied: list[MarkerEvidence] = []
+        for term in self.disease.concept.implies if self.disease else ():
+            implied = vocabulary[split_term(term)[0]]
+            if implied.kind == "drug":
+                had.append(implied.id)
+            elif all(marker.gene != implied.id for marker in self.markers):
+                self.implied.append(MarkerEvidence(term, vocabulary, (), ()))
+        self.prior = [ConceptEvidence(drug, vocabulary, ()) for drug in dict.fromkeys(had)][-MOST_CONCEPTS:]
 
     def _added(self, kind: AdditionKind, origin: str) -> list[str]:
         return [addition.id for addition in self.expansion.added(kind) if addition.origin == origin]

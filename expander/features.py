@@ -7,12 +7,13 @@ from math import sqrt
 from trialsift.expander.case import Case
 from trialsift.expander.conflicts import conflict_rules, prior_classes
 from trialsift.expander.findings import finding_signals
-from trialsift.expander.signal import Signal
+from trialsift.expander.signal import Signal, halving
 from trialsift.expander.text import marker_text_signals, text_signals
 from trialsift.model import tags
 from trialsift.model.evidence import DiseaseEvidence, MarkerEvidence
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
 from trialsift.model.query import Patient
+from trialsift.model.reading.diagnosis import is_symptom
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.trial import OTHER_SEX
 
@@ -22,6 +23,9 @@ _PASSING = tags.KEYWORD + tags.SUMMARY
 _ADULT_AGE, _YOUNG_AGE = 18, 40
 # A negative finding is rarely what a trial is about.
 _NEGATIVE_SCALE = 0.5
+# Nor is the symptom that leads a note without a diagnosis.
+_SYMPTOM_SCALE = 0.5
+_USUAL_DISEASES = 3
 
 
 def signals(case: Case) -> Iterator[Signal]:
@@ -31,7 +35,9 @@ def signals(case: Case) -> Iterator[Signal]:
     yield from _signals([(feature, check) for (feature, _), check in conflicts.items()])
 
     if case.disease:
-        yield from _signals(_disease(case.disease))
+        is_a_guess = case.query.is_note and is_symptom(case.disease.concept, case.vocabulary)
+        yield from _signals(_disease(case.disease), _SYMPTOM_SCALE if is_a_guess else 1.0)
+        yield Signal("trial.few_diseases", halving("scope_size", _USUAL_DISEASES), is_scored=True)
     for marker in case.markers:
         # Each further marker adds less, and one that the trial rules out earns it nothing.
         scale = (_NEGATIVE_SCALE if marker.polarity == "negative" else 1.0) / sqrt(len(case.markers))
@@ -81,7 +87,6 @@ def _marker(marker: MarkerEvidence, disease: DiseaseEvidence | None) -> Checks:
     yield "marker.drug", marker.pathway_drug_given
     yield "marker.involved", marker.involved
     if disease:
-        yield "both.involved", marker.involved & disease.is_subject
         yield "both.named", marker.in_any_state & disease.is_subject
     # These hold for the marker itself too, so that what was added never outweighs what was typed.
     yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)

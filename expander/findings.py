@@ -1,15 +1,18 @@
 """Signals from the patient's other findings, which a note has many of."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from trialsift.expander.case import Case
-from trialsift.expander.signal import Signal
+from trialsift.expander.signal import Signal, halving
 from trialsift.model import tags
 from trialsift.model.logic import fact, has, none_of
 
 _MOST_FINDINGS = 40
 _MOST_SUPERTYPES = 120
 _PER_IDF_POINT = 0.1
+# A trial that asks for this many things earns half of what one earns that asks for none.
+_USUAL_DEMANDS = 4
 
 
 def finding_signals(case: Case) -> Iterator[Signal]:
@@ -38,11 +41,20 @@ def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:
     """Outside oncology the diagnosis is less sure, and what else a trial asks for decides more."""
     yield Signal("trial.not_cancer", none_of(fact(tags.CANCER).clause()))
     yield Signal("trial.observational", fact(tags.OBSERVATIONAL).clause())
-    yield Signal("trial.few_criteria", fact(tags.FEW_CRITERIA).clause())
+    yield Signal("trial.few_demands", halving("demands", _USUAL_DEMANDS), is_scored=True)
     if diseases:
-        supertypes = (broader for disease in diseases for broader in case.vocabulary.ancestors(disease))
-        had = list(dict.fromkeys([*diseases, *supertypes]))[:_MOST_SUPERTYPES]
-        yield Signal("findings.scope", has(tags.named(tags.SCOPE, had)).clause())
+        had = _scopes_with_salience(case)
+        best = [{"term": {"tags": {"value": tag, "boost": salience}}} for tag, salience in had.items()]
+        yield Signal("findings.best", {"dis_max": {"queries": best}}, _PER_IDF_POINT, is_scored=True)
         yield Signal("findings.subtype", has(tags.narrower(tags.HEADLINE, diseases)).clause())
-        all_named = {"terms": tags.named(tags.TITLE, had), "minimum_should_match_field": "title_diseases"}
-        yield Signal("findings.whole_title", {"terms_set": {"tags": all_named}})
+        every = {"terms": list(had), "minimum_should_match_field": "scope_size"}
+        yield Signal("findings.whole_scope", {"terms_set": {"tags": every}})
+
+
+def _scopes_with_salience(case: Case) -> dict[str, float]:
+    """The tag of each disease that the patient has, or a supertype, and the most that speaks for it."""
+    had: dict[str, float] = {}
+    for disease, salience in sorted(case.query.salience.items(), key=lambda item: -item[1]):
+        for tag in tags.named(tags.SCOPE, (disease, *case.vocabulary.ancestors(disease))):
+            had.setdefault(tag, salience)
+    return dict(islice(had.items(), _MOST_SUPERTYPES))

@@ -21,6 +21,11 @@ class Signal(Struct):
     unless: Check = NEVER
 
 
+def halving(field: str, step: int) -> Clause:
+    """Scores 1 where a count is 0, and half as much for each `step` more."""
+    return {"function_score": {"exp": {field: {"origin": 0, "scale": step}}}}
+
+
 def scoring_clauses(signals: Iterable[Signal], weights: Mapping[str, float]) -> list[Clause]:
     groups: dict[Check, list[Clause]] = defaultdict(list)
     for signal in signals:

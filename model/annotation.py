@@ -14,7 +14,7 @@ from trialsift.model.folding import fold
 from trialsift.model.layout import PLACES, Layout, pack_span
 from trialsift.model.stance import stance
 from trialsift.model.tagger import Tagger
-from trialsift.model.tagging.context import read_context
+from trialsift.model.tagging.context import read_criteria
 from trialsift.model.tagging.scanning import automaton_scanner
 from trialsift.model.trial import TaggedTrial, Trial
 from trialsift.model.vocabulary import Vocabulary
@@ -48,7 +48,7 @@ class Annotator:
         in_context = [
             m for place, kinds in _READ_IN_CONTEXT.items() for m in by_place[place] if m.kind in kinds
         ]
-        read_context(layout.text, folded, in_context)
+        read_criteria(layout.text, folded, in_context)
         spans = self._first_spans(by_place)
         spans |= trial_facts(trial, layout, folded, by_place, spans, self.vocabulary)
         counts = Counter(map(_ID, mentions))
@@ -61,7 +61,8 @@ class Annotator:
             m.id: None for place in _SUBJECT_PLACES for m in by_place[place] if m.polarity != "negative"
         }
         tagged.subjects = list(subjects)
-        tagged.title_diseases = len({m.id for m in by_place[tags.TITLE] if m.kind == "disease"})
+        tagged.scope_size = _count(tags.SCOPE, tagged.tags)
+        tagged.demands = _count(tags.INCLUSION, tagged.tags) + _count(tags.PRIOR, tagged.tags)
         return tagged
 
     def _first_spans(self, by_place: dict[str, list[Mention]]) -> dict[str, int]:
@@ -94,5 +95,13 @@ class Annotator:
         # Barring triple-negative cancer does not bar every HER2-negative one.
         if polarity == "positive" and (place != tags.EXCLUSION or concept.kind == "drug"):
             for implied in concept.implies:
-                found += self._tags_of(place, implied, False)
+                # A platinum-resistant cancer is one that has had platinum.
+                is_had = concept.kind == "disease" and self.vocabulary[split_term(implied)[0]].kind == "drug"
+                found += self._tags_of(
+                    tags.PRIOR if is_had and place in tags.SELECTING else place, implied, False
+                )
         return found
+
+
+def _count(place: str, joined_tags: str) -> int:
+    return f" {joined_tags}".count(f" {place}:")

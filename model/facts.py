@@ -16,7 +16,6 @@ _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
 )
 _PROVISO_CUES = frozenset({"severe", "optional", "permission", "conditional", "admission", "exception"})
-_FEW_CRITERIA = 600
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 
 
@@ -30,7 +29,7 @@ def trial_facts(
 ) -> dict[str, int]:
     """Tags with the span that shows each, or 0. `found` holds the tags of the trial's concepts."""
     headline = [m for place in tags.HEADLINE for m in mentions[place] if m.kind == "disease"]
-    facts = _scope(headline, mentions[tags.INCLUSION], found) | _provisos(mentions)
+    facts = _scope(headline, mentions[tags.INCLUSION], found, vocabulary) | _provisos(mentions)
     drugs = [m.id for place in (tags.TITLE, tags.INTERVENTION) for m in mentions[place] if m.kind == "drug"]
     is_cancer = any(tag in found for tag in tags.within(tags.HEADLINE + tags.KEYWORD, NEOPLASMS)) or (
         not headline and any(tag in found for tag in tags.within(tags.INCLUSION, NEOPLASMS))
@@ -38,7 +37,6 @@ def trial_facts(
     holds = {
         tags.UNREAD: not headline,
         tags.CANCER: is_cancer,
-        tags.FEW_CRITERIA: 0 < len(trial.inclusion) + len(trial.exclusion) < _FEW_CRITERIA,
         tags.OBSERVATIONAL: trial.study_type == "OBSERVATIONAL",
         tags.DRUG_STUDY: bool(
             drugs
@@ -59,16 +57,21 @@ def trial_facts(
     return facts | {fact: 0 for fact, is_true in holds.items() if is_true}
 
 
-def _scope(headline: list[Mention], inclusion: list[Mention], found: dict[str, int]) -> dict[str, int]:
+def _scope(
+    headline: list[Mention], inclusion: list[Mention], found: dict[str, int], vocabulary: Vocabulary
+) -> dict[str, int]:
     """A trial of "lung cancer" and "NSCLC" is not one for every lung cancer, but a basket stays a basket."""
-    scope = {}
+    scope: dict[str, int] = {}
     baskets = (m for m in inclusion if m.id == SOLID_TUMOR and f"{tags.INCLUSION}:{SOLID_TUMOR}" in found)
     for mention in headline or [
         m for m in inclusion if m.kind == "disease" and f"{tags.INCLUSION}:{m.id}" in found
     ]:
         places = tags.HEADLINE if headline else tags.INCLUSION
         if mention.id == SOLID_TUMOR or not any(tag in found for tag in tags.narrower(places, [mention.id])):
-            scope[f"{tags.SCOPE}:{mention.id}"] = pack_span(mention.start, mention.end)
+            # A subtype that only adds markers or a drug, as triple-negative does, takes in any histology.
+            disease = vocabulary[mention.id]
+            taken_in = (disease.id, *disease.parents) if disease.implies else (disease.id,)
+            scope |= dict.fromkeys(tags.named(tags.SCOPE, taken_in), pack_span(mention.start, mention.end))
     if basket := next((m for m in baskets if not m.context & {"history", "negation", "exception"}), None):
         scope.setdefault(f"{tags.SCOPE}:{SOLID_TUMOR}", pack_span(basket.start, basket.end))
     return scope

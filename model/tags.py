@@ -44,7 +44,6 @@ MARKER_LED = "is:marker-led"
 GENOMIC = "is:genomic"
 # A title does.
 PROFILING = "is:profiling"
-FEW_CRITERIA = "is:few-criteria"
 DRUG_STUDY = "is:drug-study"
 TARGETED_STUDY = "is:targeted-study"
 OBSERVATIONAL = "is:observational"

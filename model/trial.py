@@ -105,5 +105,6 @@ class TaggedTrial(Trial, omit_defaults=True):
     mesh_counts: list[int] = []
     # What the trial is about: the concepts of its titles, conditions, keywords, interventions and summary.
     subjects: list[str] = []
-    # How many diseases the titles name.
-    title_diseases: int = 0
+    # How many diseases it takes in, and how many concepts its inclusion criteria ask for.
+    scope_size: int = 0
+    demands: int = 0

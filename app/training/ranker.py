@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from trialsift.training.examples import FEATURES, UNJUDGED, Topic
 from trialsift.training.priors import PRIOR_WEIGHTS, floors
@@ -24,7 +25,7 @@ _ROUNDS = 3
 _TEMPERATURE = 2.0
 # The share of a topic's loss that comes from unjudged trials, which are only probably irrelevant.
 # A note has many more relevant trials than were judged.
-_UNJUDGED_SHARE, _UNJUDGED_SHARE_OF_NOTES = 0.6, 0.15
+_UNJUDGED_SHARE, _UNJUDGED_SHARE_OF_NOTES = 0.45, 0.15
 
 
 class Pairs(NamedTuple):
@@ -43,9 +44,10 @@ def fit(topics: list[Topic], pull: float = PULL) -> dict[str, float]:
     weights = priors
     for _ in range(_ROUNDS):
         pairs = [_pairs(topic, weights) for topic in topics]
-        weights = minimize(
-            _loss, weights, (pairs, priors, pull / len(topics)), "L-BFGS-B", jac=True, bounds=bounds
-        ).x
+        with threadpool_limits(1):  # the matrices are so small that threads would only wait for one another
+            weights = minimize(
+                _loss, weights, (pairs, priors, pull / len(topics)), "L-BFGS-B", jac=True, bounds=bounds
+            ).x
     return {name: round(float(weight), 3) for name, weight in zip(FEATURES, weights, strict=True)}
 
 

@@ -6,7 +6,9 @@ from collections import defaultdict
 from trialsift.model.concepts import NEOPLASMS, Concept, Mention
 from trialsift.model.vocabulary import Vocabulary
 
-_SYMPTOM_TREE, _PATHOLOGY_TREE = "C23.888", "C23"
+_PATHOLOGY_TREE = "C23"
+# Signs and symptoms, leukocytosis and hematuria.
+_SIGN_TREES = ("C23.888", "C23.550.526", "C23.550.414.442")
 _BENIGN = re.compile(
     r"adenoma|angioma|lipoma|fibroma|myoma|fibroid|papilloma|hamartoma|meningioma|schwannoma|neuroma"
     r"|\b(?:cysts?|polyps?|nev(?:us|i)|benign|in situ|intraepithelial|basal cell)\b",
@@ -72,11 +74,13 @@ def _of_kind(concept: Concept, vocabulary: Vocabulary) -> float:
         return 0.5
     if vocabulary.is_a(concept.id, NEOPLASMS):
         return 1.0 if _BENIGN.search(concept.name) else 2.0
-    return 0.25 if _is_symptom(concept) else 1.0
+    return 0.25 if is_symptom(concept, vocabulary) else 1.0
 
 
-def _is_symptom(concept: Concept) -> bool:
+def is_symptom(concept: Concept, vocabulary: Vocabulary) -> bool:
     trees = concept.mesh_trees
-    return any(tree.startswith(_SYMPTOM_TREE) for tree in trees) or (
-        bool(trees) and all(tree.startswith(_PATHOLOGY_TREE) for tree in trees)
+    if not trees:
+        return any(is_symptom(vocabulary[parent], vocabulary) for parent in concept.parents)
+    return any(tree.startswith(_SIGN_TREES) for tree in trees) or all(
+        tree.startswith(_PATHOLOGY_TREE) for tree in trees
     )

@@ -54,11 +54,7 @@ _RELATIVE = re.compile(
 _ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
 _PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
 _TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
-_NAIVE = re.compile(
-    r"\b(?:no|never had|without) (?:prior|previous) (?:systemic )?(?:therap(?:y|ies)|treatments?)\b(?! with)"
-    r"|\bnever (?:been )?treated\b(?! with)|\b(?:tx|rx)[ -]naive\b"
-)
-_NOT_EARLY = re.compile(r"\bt[\dx]\w? ?n[\dx]\w? ?m1|\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
+_NOT_EARLY = re.compile(r"\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
 _PERSON_REACH = 40
 
 
@@ -139,8 +135,6 @@ def _read_setting(patient: Patient, folded: str) -> list[Span]:
         patient.stage = "advanced"
     elif "early" in stated:
         patient.stage = "early"
-    if naive := _NAIVE.search(folded):
-        stated["untreated"] = naive.span()
     if "pretreated" in stated or "untreated" in stated:
         patient.treated = "pretreated" in stated
     return list(stated.values())

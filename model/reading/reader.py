@@ -151,15 +151,16 @@ def _add_unwanted(query: Query, start: int, end: int, tagger: Tagger, edits: Edi
 
 
 def _is_cancer_therapy(drug: str, vocabulary: Vocabulary) -> bool:
-    return drug.startswith("class:") or vocabulary.is_a(drug, CANCER_DRUGS)
+    return drug.startswith("class:") or vocabulary.is_a(split_term(drug)[0], CANCER_DRUGS)
 
 
 def _settle_patient(query: Query, vocabulary: Vocabulary, edits: Edits) -> None:
     patient = query.patient
-    had = [drug for drug in query.with_role("prior") if drug.polarity == "positive"]
+    had = [drug.id for drug in query.with_role("prior") if drug.polarity == "positive"]
+    had += vocabulary[query.diagnosis].implies if query.diagnosis else ()
     # Only a cancer drug makes a cancer a treated one, and a note lists every tablet.
     counts_any = not (query.is_note or query.is_oncology) and patient.treated is None
-    if any(counts_any or _is_cancer_therapy(drug.id, vocabulary) for drug in had):
+    if any(counts_any or _is_cancer_therapy(drug, vocabulary) for drug in had):
         patient.treated = True
     if query.is_note and not query.is_oncology:
         patient.stage = patient.treated = None

@@ -6,18 +6,16 @@ from trialsift.model.concepts import MARKER_KINDS, Mention
 from trialsift.model.query import Role
 
 _CURRENTLY_ON = re.compile(r"(?<!trial )(?<!trials )(?<!study )(?<!studies )\bon $", re.I)
-_NOT_THE_PATIENTS = frozenset({"family", "in_relative", "barring", "allergy", "pending"})
+_NOT_THE_PATIENTS = frozenset({"family", "in_relative", "barring", "allergy", "pending", "hypothetical"})
 
 
 def role_of(mention: Mention, text: str, is_note: bool) -> Role:
     context = mention.context
-    # Typed as a query, "lung cancer screening" asks for trials of just that.
-    is_only_discussed = "hypothetical" in context and (is_note or mention.kind != "disease")
     is_barred_aim = "aim" in context and mention.polarity == "negative"
-    if context & _NOT_THE_PATIENTS or is_only_discussed or is_barred_aim:
+    if context & _NOT_THE_PATIENTS or is_barred_aim:
         return "ignored"
     if mention.kind in MARKER_KINDS:
-        return "background" if is_note and "bare" in context else "sought"
+        return "background" if is_note and "bare" in context and mention.polarity == "positive" else "sought"
     if mention.kind == "drug":
         if "wish" in context:
             return "sought"

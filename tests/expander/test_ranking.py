@@ -47,6 +47,9 @@ TRIALS = [
     trial("HER2-POSITIVE", "breast cancer", "HER2+ disease"),
     trial("HER2-NEGATIVE", "breast cancer", "HR+/HER2- disease"),
     trial("HER2-LOW", "breast cancer", "HER2-low disease"),
+    trial("TNBC", "triple-negative breast cancer"),
+    trial("PLATINUM-RESISTANT", "platinum-resistant ovarian cancer"),
+    trial("OVARIAN", "ovarian cancer"),
     trial("ADJUVANT", "gastric cancer", title="Adjuvant therapy"),
     trial("GASTRIC", "gastric cancer"),
     trial("METFORMIN", "diabetes mellitus, type 2", drug="metformin"),
@@ -92,7 +95,7 @@ def test_a_trial_for_another_state_of_the_gene_conflicts_and_ranks_below(search,
 @pytest.mark.parametrize(
     ("q", "best", "conflicting"),
     [
-        ("HER2+ breast cancer", "HER2-POSITIVE", {"HER2-NEGATIVE", "HER2-LOW"}),
+        ("HER2+ breast cancer", "HER2-POSITIVE", {"HER2-NEGATIVE", "HER2-LOW", "TNBC"}),
         ("HER2- breast cancer", "HER2-NEGATIVE", {"HER2-POSITIVE"}),
         ("HER2-low breast cancer", "HER2-LOW", {"HER2-POSITIVE"}),
     ],
@@ -202,3 +205,12 @@ def test_each_of_two_diseases_finds_its_trials(search):
 
 def test_a_marker_that_only_an_arm_names_is_found(search):
     assert "MASTER" in search("melanoma NF1")
+
+
+def test_a_subtype_by_markers_or_treatment_takes_in_every_histology(search):
+    hits = search("invasive ductal carcinoma, ER negative, PR negative, HER2 negative")
+    assert is_ordered(hits, "TNBC", "HER2-POSITIVE")
+    assert not hits["TNBC"].conflicts
+    assert search("invasive ductal carcinoma HER2+")["TNBC"].conflicts
+    hits = search("high-grade serous ovarian cancer, progressed on carboplatin")
+    assert is_ordered(hits, "PLATINUM-RESISTANT", "OVARIAN")
