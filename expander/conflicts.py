@@ -8,7 +8,7 @@ from msgspec import Struct
 from trialsift.expander.case import Case
 from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
-from trialsift.model.derived import BROAD_ALTERATIONS
+from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
 from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
 from trialsift.model.folding import fold
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
@@ -46,7 +46,10 @@ def conflict_rules(case: Case) -> list[Rule]:
         rules += _positive_rules(marker) if marker.polarity == "positive" else _negative_rules(marker)
     changed = [marker for marker in case.markers if marker.changes and marker.polarity == "positive"]
     for marker in changed:
-        rules += _other_change_rules(marker, [other for other in changed if other.gene == marker.gene])
+        had = [other for other in changed if other.gene == marker.gene]
+        aimed_at_it = f"class:{symbol_of(marker.gene)}"
+        was_targeted = any(case.vocabulary.is_a(drug.id, aimed_at_it) for drug in case.prior)
+        rules += _other_change_rules(marker, had, was_targeted)
     for drug in case.prior:
         rules += _prior_rules(drug)
     findings = [c for c in case.query.concepts if c.kind == "disease" and c.role in ("sought", "background")]
@@ -94,7 +97,9 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
         yield Rule("conflict.marker", marker.id, f"Is for {gene}-low tumours", low, wants_gene)
 
 
-def _other_change_rules(marker: MarkerEvidence, had: list[MarkerEvidence]) -> Iterator[Rule]:
+def _other_change_rules(
+    marker: MarkerEvidence, had: list[MarkerEvidence], was_targeted: bool
+) -> Iterator[Rule]:
     """A trial of G12C is not one for G12D, nor one of fusions for a mutation; unless one `had` both."""
     reason = f"Is for another change in {marker.vocabulary[marker.gene].name}"
     rule = partial(Rule, "conflict.variant", marker.id, reason)
@@ -106,6 +111,9 @@ def _other_change_rules(marker: MarkerEvidence, had: list[MarkerEvidence]) -> It
         yield rule(has(tags.narrower(tags.HEADLINE, [broad])), own)
         yield rule(has(tags.narrower(_STATED, [broad])), own | any_change | has(tags.named(_STATED, [broad])))
     akin = next(group for group in _AKIN_ALTERATIONS if kind in group)
+    if was_targeted and marker.exact_changes and kind == "mutation":
+        # A resistance mutation, such as ALK G1202R, arises in a fusion that the query may not name.
+        akin += ("fusion",)
     others = (
         tags.within(tags.HEADLINE, f"{stem}:{other}") for other in BROAD_ALTERATIONS if other not in akin
     )

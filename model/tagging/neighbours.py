@@ -14,7 +14,7 @@ _SUFFIXES = {
     ),
     "disease": re.compile(
         r" (?:(?P<negation>(?:sero)?negative(?! for))"
-        r"|(?P<severe>requiring|(?:that|which) (?:is|are|requires?)|untreated"
+        r"|(?P<severe>requiring|(?:that|which) (?:is|are|has|have|requires?)|untreated|larger"
         r"|with(?! or)|to|(?:must|should|may) be (?:treated|stable|asymptomatic|controlled)))\b"
     ),
 }

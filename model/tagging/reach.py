@@ -34,7 +34,7 @@ _LINK = re.compile(r"(?<!mutation)(?<!mutations)(?<!alterations) (?:with|for|in|
 # "Osimertinib, or chemotherapy within 3 weeks" has two clauses; "A, B, or C within 3 weeks" has one.
 _SECOND_CLAUSE = re.compile(
     r"[^,]*, (?:or|and) [^,]*$"
-    r"|.*?(?:\bat any time\b|\b(?:or|and) any (?:prior|previous)\b|\((?:except|unless)[^)]*$)"
+    r"|.*?(?:\bat any time\b|\b(?:or|and) any (?:prior|previous)\b|\((?:except|unless|prior|previous)[^)]*$)"
 )
 _NEW_HISTORY = re.compile(r"\b(?:or|and) (?:any |has |have |had )*(?:prior|previous|previously|received) ")
 

@@ -68,6 +68,8 @@ def test_a_bar_on_the_patients_drug_conflicts(conflicts, drug, inclusion, exclus
         ("ruxolitinib", "", "Has had the combination of ruxolitinib and enasidenib"),
         ("selpercatinib", "", "A second driver in the tumor that may cause resistance to selpercatinib"),
         ("temozolomide", "", "Any prior systemic therapy (other than steroids) within 1 month"),
+        ("olaparib", "", "Prior treatment with both a PARP inhibitor and nivolumab"),
+        ("trametinib", "", "Prior MEK inhibitor (phase 2 only)"),
         ("crizotinib", "", "Prior ALK inhibitor other than crizotinib"),
         ("ibrutinib", "Relapsed and MEKi treatment naive", ""),
         ("nivolumab", "A patient may be treatment naive", ""),
@@ -120,6 +122,12 @@ def test_a_bar_on_the_severe_form_conflicts_only_with_that(conflicts):
     assert conflicts("melanoma, uncontrolled hypertension", exclusion=exclusion) == [
         "May exclude Hypertension"
     ]
+
+
+def test_a_resistance_mutation_fits_a_trial_of_the_fusion(conflicts):
+    title = "ALK fusion-positive cancer"
+    assert conflicts("ALK G1202R after alectinib", title=title) == []
+    assert conflicts("ALK F1174L", title=title) == ["Is for another change in ALK"]
 
 
 def test_nonacute_does_not_ask_for_the_acute_disease(conflicts):
