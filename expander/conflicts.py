@@ -110,7 +110,7 @@ def _other_change_rules(
     if marker.exact_changes and kind == "mutation":
         yield rule(has(tags.narrower(tags.HEADLINE, [broad])), own)
         yield rule(has(tags.narrower(_STATED, [broad])), own | any_change | has(tags.named(_STATED, [broad])))
-    akin = next(group for group in _AKIN_ALTERATIONS if kind in group)
+    akin: tuple[str, ...] = next(group for group in _AKIN_ALTERATIONS if kind in group)
     if was_targeted and marker.exact_changes and kind == "mutation":
         # A resistance mutation, such as ALK G1202R, arises in a fusion that the query may not name.
         akin += ("fusion",)

@@ -8,7 +8,8 @@ from trialsift.model.tagging.reach import Sentence
 # What the words right after a name add to its context; a group's name lists the kinds.
 _SUFFIXES = {
     "drug": re.compile(
-        r" +(?:(?P<prior_negation>naive|free)(?! to| for)|(?P<prior>pretreated|failure|exposed|experienced)"
+        r" +(?:(?P<prior_negation>naive|free)(?! to| for| interval)"
+        r"|(?P<prior>pretreated|failure|exposed|experienced)"
         r"|(?P<prior_passing>refractory|resistan\w+|intoleran\w+|unresponsive|sensitive|related|induced)"
         r"|(?P<hypothetical>ineligible|unfit))\b"
     ),

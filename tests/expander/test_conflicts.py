@@ -69,6 +69,7 @@ def test_a_bar_on_the_patients_drug_conflicts(conflicts, drug, inclusion, exclus
         ("selpercatinib", "", "A second driver in the tumor that may cause resistance to selpercatinib"),
         ("temozolomide", "", "Any prior systemic therapy (other than steroids) within 1 month"),
         ("olaparib", "", "Prior treatment with both a PARP inhibitor and nivolumab"),
+        ("carboplatin", "A platinum-free interval under a year", ""),
         ("trametinib", "", "Prior MEK inhibitor (phase 2 only)"),
         ("crizotinib", "", "Prior ALK inhibitor other than crizotinib"),
         ("ibrutinib", "Relapsed and MEKi treatment naive", ""),
