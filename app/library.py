@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, Self
 
+from trialsift.expander.case import Case
 from trialsift.expander.expand import expand as expand_query
 from trialsift.expander.expansion import DEFAULT_ARM, arm_named
 from trialsift.expander.explain import Explainer
@@ -68,7 +69,7 @@ def expand(
 def classify(trial: Trial, query: str) -> HumanPM:
     """Whether a trial, loaded or not, is Human PM for the patient that `query` describes."""
     packaged = _Packaged()
-    explainer = Explainer(expand_query(query, packaged), packaged.vocabulary)
+    explainer = Explainer(Case(expand_query(query, packaged), packaged.vocabulary))
     return explainer.explain(_annotator().annotate(trial)).human_pm
 
 

@@ -13,7 +13,6 @@ from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, 
 from trialsift.model.folding import fold
 from trialsift.model.logic import NEVER, Check, any_of, fact, has
 from trialsift.model.query import Query, QueryConcept
-from trialsift.model.stance import BARRED_IF_SEVERE, RECURRENT, WELCOME
 from trialsift.model.tagging.cues import find_cues, kinds_in
 from trialsift.model.tags import SELECTING
 
@@ -63,7 +62,7 @@ def _finding_rule(finding: QueryConcept, query: Query) -> Rule:
     """A bar on uncontrolled hypertension is no conflict for plain hypertension."""
     before = query.text[max(0, finding.start - _ADJECTIVE_REACH) : finding.start].rpartition(",")[2]
     is_severe = "severe" in kinds_in(find_cues(fold(before)))
-    barred = has(tags.named(tags.EXCLUSION + (BARRED_IF_SEVERE if is_severe else ""), [finding.id]))
+    barred = has(tags.named(tags.EXCLUSION + (tags.BARRED_IF_SEVERE if is_severe else ""), [finding.id]))
     wanted = has(tags.within(SELECTING, finding.id))
     return Rule("conflict.finding", finding.id, f"May exclude {finding.name}", barred, wanted)
 
@@ -83,7 +82,7 @@ def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     if not marker.changes or marker.changes[-1].endswith(":mutation"):
         general += families
     wants_change = marker.change_at(SELECTING)
-    wants_gene = has(tags.within(_STATED, marker.gene), tags.named(WELCOME, [marker.gene]))
+    wants_gene = has(tags.within(_STATED, marker.gene), tags.named(tags.WELCOME, [marker.gene]))
     for ids, wanted in ((marker.exact_changes, wants_change), (general, wants_gene | wants_change)):
         barred = tags.named(tags.EXCLUSION, ids)
         absent = tags.named(SELECTING, (join_term(one, "negative") for one in ids))
@@ -126,7 +125,7 @@ def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     states = {marker.term, join_term(marker.id, "negative"), join_term(marker.id, "low")}
     wanted = has(
         *(tags.within(SELECTING, term) for term in states),
-        tags.named(SELECTING + WELCOME, marker.terms(marker.lineage)),
+        tags.named(SELECTING + tags.WELCOME, marker.terms(marker.lineage)),
     )
     yield Rule(
         "conflict.marker",
@@ -160,9 +159,9 @@ def _prior_rules(drug: ConceptEvidence) -> Iterator[Rule]:
     asked_for = has(tags.within(tags.PRIOR, drug.id))
     yield rule(has(tags.named(tags.EXCLUSION, [drug.id])), asked_for)
     # A trial that both asks for a class and bars it has a cohort for each.
-    asked_for |= has(tags.named(WELCOME, [drug.id]), tags.named(tags.PRIOR, targeted))
+    asked_for |= has(tags.named(tags.WELCOME, [drug.id]), tags.named(tags.PRIOR, targeted))
     yield rule(has(tags.named(tags.EXCLUSION, targeted)), asked_for)
-    asked_for |= has(tags.named(WELCOME, targeted))
+    asked_for |= has(tags.named(tags.WELCOME, targeted))
     yield rule(has(tags.named(tags.EXCLUSION, (one for one in classes if one not in targeted))), asked_for)
 
 
@@ -173,7 +172,7 @@ def _setting_rules(case: Case) -> Iterator[Rule]:
     if patient.treated:
         # A recurrence after surgery alone still fits a first-line trial for recurrent disease.
         if not case.prior and "recurrent" in kinds_in(find_cues(fold(case.query.text))):
-            pretreated |= fact(RECURRENT)
+            pretreated |= fact(tags.RECURRENT)
         yield Rule("conflict.line", "treated", "Is for untreated patients", untreated, pretreated)
     elif patient.treated is False:
         yield Rule("conflict.line", "treated", "Is for patients who have been treated", pretreated, untreated)

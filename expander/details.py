@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from trialsift.expander.case import Case
 from trialsift.expander.expansion import Expansion
 from trialsift.expander.explain import Explainer
 from trialsift.expander.places import Place
@@ -66,7 +67,7 @@ class TrialDetails(Hit):
 def trial_details(
     trial: TaggedTrial, expansion: Expansion, vocabulary: Vocabulary, near: Place | None
 ) -> TrialDetails:
-    explainer = Explainer(expansion, vocabulary)
+    explainer = Explainer(Case(expansion, vocabulary))
     hit = make_hit(trial, explainer, near, expansion.query.patient)
     derived = {
         "inclusion": _criteria(trial.inclusion, "inclusion", hit, explainer),

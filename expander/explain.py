@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from trialsift.expander.case import Case
 from trialsift.expander.conflicts import conflict_rules
-from trialsift.expander.expansion import Expansion
 from trialsift.expander.explanation import Conflict, Explanation, Match
 from trialsift.expander.passages import Passages
 from trialsift.expander.pm_verdict import Verdicts
@@ -14,7 +13,6 @@ from trialsift.model.layout import pack_span, unpack_span
 from trialsift.model.logic import Check, has
 from trialsift.model.reading.reader import tagger_of
 from trialsift.model.trial import TaggedTrial
-from trialsift.model.vocabulary import Vocabulary
 
 # The title is shown anyway, so a criterion tells the reader most.
 _TELLING_ORDER = (
@@ -33,8 +31,8 @@ _MOST_WORDS = 8
 
 
 class Explainer:
-    def __init__(self, expansion: Expansion, vocabulary: Vocabulary) -> None:
-        self._case = case = Case(expansion, vocabulary)
+    def __init__(self, case: Case) -> None:
+        self._case = case
         self._rules = conflict_rules(case)
         self._verdicts = Verdicts(case)
         self._typed = list(_typed_signs(case))

@@ -1,14 +1,12 @@
 """The Human PM flag as a filter, so that the engine can count and select by it."""
 
 from trialsift.expander.case import Case
-from trialsift.expander.expansion import Expansion
 from trialsift.model.human_pm import Classifier
 from trialsift.model.logic import Clause, none_of
-from trialsift.model.vocabulary import Vocabulary
 
 
-def human_pm_filter(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
-    classifier = Classifier(Case(expansion, vocabulary).markers)
+def human_pm_filter(case: Case) -> Clause:
+    classifier = Classifier(case.markers)
     needed = classifier.coefficients.threshold - classifier.coefficients.intercept
     votes = []
     for check, weight in classifier.weighted:

@@ -1,7 +1,6 @@
 """From an expansion to one query for the engine: which trials match, and how each scores."""
 
 from trialsift.expander.case import Case
-from trialsift.expander.expansion import Expansion
 from trialsift.expander.features import signals
 from trialsift.expander.signal import scoring_clauses
 from trialsift.expander.text import (
@@ -18,21 +17,20 @@ from trialsift.model import tags
 from trialsift.model.errors import InputError
 from trialsift.model.logic import Clause, any_of, fact, has
 from trialsift.model.query import Query, Role
-from trialsift.model.vocabulary import Vocabulary
 
 MOST_OPERATORS = 10
 # Above any score that words can earn.
 _ID_BOOST = 1000.0
 
 
-def ranked_query(expansion: Expansion, vocabulary: Vocabulary) -> Clause:
-    query = expansion.query
+def ranked_query(case: Case) -> Clause:
+    query = case.query
     if len(query.phrases) + len(query.unwanted) > MOST_OPERATORS:
         raise InputError(
             f"The query has more than {MOST_OPERATORS} quoted phrases and -words; leave some out."
         )
-    if expansion.arm.synonyms:
-        ranked = _expanded(Case(expansion, vocabulary))
+    if case.expansion.arm.synonyms:
+        ranked = _expanded(case)
     else:
         ranked = {"must": [raw_query(query)], "must_not": _unwanted_words(query)}
     ranked["filter"] = [

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from msgspec import Struct, field
 
+from trialsift.expander.case import Case
 from trialsift.expander.expand import expand
 from trialsift.expander.expansion import DEFAULT_ARM, Arm, Expansion
 from trialsift.expander.explain import Explainer
@@ -23,7 +24,6 @@ from trialsift.model.errors import InputError, NotFoundError
 from trialsift.model.logic import Clause, all_of
 from trialsift.model.query import NO_EDITS, Edits
 from trialsift.model.trial import TaggedTrial
-from trialsift.model.vocabulary import Vocabulary
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.
 TIMEOUT_SECONDS = 15.0
@@ -69,19 +69,18 @@ class Searcher:
 
     def search(self, request: SearchRequest) -> Results:
         generation = self.generation()
-        vocabulary = generation.vocabulary
-        expansion, clauses, body = _prepare(request, generation)
+        case, clauses, body = _prepare(request, generation)
         if request.facets:
-            flagged = clauses.get("human_pm") or human_pm_filter(expansion, vocabulary)
+            flagged = clauses.get("human_pm") or human_pm_filter(case)
             body["aggs"] = aggregations(clauses, flagged, reach_clause(request.filters))
         reply = self.ask(generation, {**body, "track_total_hits": True})
 
-        explainer = Explainer(expansion, vocabulary)
-        near, patient = request.filters.near, expansion.query.patient
+        explainer = Explainer(case)
+        near, patient = request.filters.near, case.query.patient
         hits = [
             make_hit(found.trial, explainer, near, patient, found.score or 0.0) for found in reply.hits.hits
         ]
-        results = Results(reply.hits.total.value, hits, expansion)
+        results = Results(reply.hits.total.value, hits, case.expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
             results.hidden = read_hidden(reply.aggregations, results.total, clauses)
@@ -130,27 +129,27 @@ class Searcher:
 
 def _prepare(
     request: SearchRequest, generation: Generation
-) -> tuple[Expansion, dict[str, Clause], dict[str, Any]]:
-    """The expansion, the filters in force by name, and the body of the engine's request."""
+) -> tuple[Case, dict[str, Clause], dict[str, Any]]:
+    """The case, the filters in force by name, and the body of the engine's request."""
     if not request.q.strip():
         raise InputError("The query is empty; give a disease, a marker, a drug or a note as `q`.")
-    expansion = expand(request.q, generation, request.arm, request.edits)
-    clauses = _clauses(request.filters, expansion, generation.vocabulary)
-    query = lower_unknowns(ranked_query(expansion, generation.vocabulary), request.filters)
+    case = Case(expand(request.q, generation, request.arm, request.edits), generation.vocabulary)
+    clauses = _clauses(request.filters, case)
+    query = lower_unknowns(ranked_query(case), request.filters)
     body: dict[str, Any] = {"size": request.size, "from": request.offset, "sort": request.order()}
     if request.facets:
         # Filtering after the match lets the counts see the trials that are hidden.
         body |= {"query": query, "post_filter": all_of(clauses.values())}
     else:
         body["query"] = {"bool": {"must": query, "filter": list(clauses.values())}}
-    return expansion, clauses, body
+    return case, clauses, body
 
 
-def _clauses(filters: Filters, expansion: Expansion, vocabulary: Vocabulary) -> dict[str, Clause]:
-    query = expansion.query
+def _clauses(filters: Filters, case: Case) -> dict[str, Clause]:
+    query = case.query
     clauses = filter_clauses(filters, query.patient)
     if filters.human_pm:
-        clauses["human_pm"] = human_pm_filter(expansion, vocabulary)
+        clauses["human_pm"] = human_pm_filter(case)
     if query.nct_ids and not query.words.strip() and filters.status == "open":
         del clauses["status"]  # whoever asks for a trial by its id wants it, open or not
     return clauses

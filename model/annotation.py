@@ -92,8 +92,8 @@ class Annotator:
             found += tags.narrower(
                 places, (join_term(one, polarity) for one in self.vocabulary.ancestors(concept_id))
             )
-        # Barring triple-negative cancer does not bar every HER2-negative one.
-        if polarity == "positive" and (place != tags.EXCLUSION or concept.kind == "drug"):
+        # Barring triple-negative cancer does not bar every HER2-negative one, nor R-CHOP all rituximab.
+        if polarity == "positive" and place != tags.EXCLUSION:
             for implied in concept.implies:
                 # A platinum-resistant cancer is one that has had platinum.
                 is_had = concept.kind == "disease" and self.vocabulary[split_term(implied)[0]].kind == "drug"

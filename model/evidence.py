@@ -13,7 +13,7 @@ from trialsift.model.concepts import (
     split_term,
 )
 from trialsift.model.derived import BROAD_ALTERATIONS, gene_of, symbol_of
-from trialsift.model.logic import Check, fact, has
+from trialsift.model.logic import Check, any_of, fact, has
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.vocabulary import Vocabulary
 
@@ -49,14 +49,23 @@ class DiseaseEvidence(ConceptEvidence):
 
     @cached_property
     def parent(self) -> Check:
-        """The trial takes in a supertype whole."""
-        return has(tags.named(tags.SCOPE, (one for one in self.relatives if one not in BASKETS)))
+        """The trial takes in a supertype whole: by its headline or, if it is a basket, in its criteria."""
+        listed = any_of(
+            has(tags.named(tags.INCLUSION, [one])) - has(tags.narrower(SELECTING, [one]))
+            for one in self._near_parents
+        )
+        return has(tags.named(tags.SCOPE, (one for one in self.relatives if one not in BASKETS))) | (
+            listed & self.basket
+        )
 
     @cached_property
     def is_subject(self) -> Check:
         """The trial is about the disease, or about a near parent as a colorectal one is for colon cancer."""
-        parents = [one for one in self.relatives if one not in (*BASKETS, *SITELESS_CANCERS)]
-        return self.at(tags.HEADLINE) | has(tags.named(tags.SCOPE, parents[:_NEAR_PARENTS]))
+        return self.at(tags.HEADLINE) | has(tags.named(tags.SCOPE, self._near_parents))
+
+    @cached_property
+    def _near_parents(self) -> list[str]:
+        return [one for one in self.relatives if one not in (*BASKETS, *SITELESS_CANCERS)][:_NEAR_PARENTS]
 
     @cached_property
     def basket(self) -> Check:

@@ -6,7 +6,7 @@ from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention, join_term
 from trialsift.model.derived import gene_of
 from trialsift.model.layout import Layout, pack_span
-from trialsift.model.stance import BARRED_IF_SEVERE, WELCOME, is_barred_if_severe, is_welcome
+from trialsift.model.stance import is_barred_if_severe, is_welcome
 from trialsift.model.trial import DRUG_TYPES, Trial
 from trialsift.model.trial_setting import trial_setting
 from trialsift.model.vocabulary import Vocabulary
@@ -87,9 +87,9 @@ def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
             found: list[str] = []
             if mention.kind == "disease":
                 if "severe" in mention.context and is_barred_if_severe(place, mention):
-                    found = tags.named(BARRED_IF_SEVERE, [mention.id])
+                    found = tags.named(tags.BARRED_IF_SEVERE, [mention.id])
             elif is_welcome(place, mention):
-                found = tags.named(WELCOME, _welcome_terms(mention))
+                found = tags.named(tags.WELCOME, _welcome_terms(mention))
             for tag in found:
                 provisos.setdefault(tag, pack_span(mention.start, mention.end))
     return provisos

@@ -5,12 +5,6 @@ from msgspec.structs import replace
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention
 
-# A drug, or a gene in some state, that a criterion expressly lets in.
-WELCOME = "w"
-# A disease that is barred only when it is uncontrolled, symptomatic or the like.
-BARRED_IF_SEVERE = "u"
-RECURRENT = "is:recurrent"
-
 _CRITERIA = tags.INCLUSION + tags.EXCLUSION
 # With one of these, a bar holds only for some of the patients who have the thing.
 _PARTIAL = frozenset({"bare", "cohort", "conditional", "aside", "severe", "qualified"})

@@ -18,6 +18,10 @@ INCLUSION = "i"
 EXCLUSION = "x"
 # Named in the criteria only to be permitted, or as an exception to an exclusion.
 ALLOWED = "a"
+# A drug, or a gene in some state, that a criterion expressly lets in.
+WELCOME = "w"
+# A disease that is barred only when it is uncontrolled, symptomatic or the like.
+BARRED_IF_SEVERE = "u"
 # A drug that the patient must have had.
 PRIOR = "p"
 # A marker that the headline or the criteria state, rather than only name as in "known HER2 status".
@@ -37,6 +41,7 @@ ADVANCED = "is:advanced"
 EARLY = "is:early"
 UNTREATED = "is:untreated"
 PRETREATED = "is:pretreated"
+RECURRENT = "is:recurrent"
 CANCER = "is:cancer"
 # The criteria or the headline select patients by some gene or marker.
 MARKER_LED = "is:marker-led"

@@ -4,7 +4,6 @@ import re
 
 from trialsift.model import tags
 from trialsift.model.layout import Layout, pack_span, unpack_span
-from trialsift.model.stance import RECURRENT
 from trialsift.model.tagging.cues import find_cues, kinds_in
 from trialsift.model.tagging.sentences import sentence_around
 from trialsift.model.tagging.setting import find_setting
@@ -50,7 +49,7 @@ def trial_setting(layout: Layout, folded: str) -> dict[str, int]:
     from_criteria.pop(tags.UNTREATED, None)
     from_criteria.pop(tags.EARLY, None)
     # Nor is "recurrent" there always said of the cancer.
-    if from_criteria.get(tags.PRETREATED, 0) == from_criteria.get(RECURRENT):
+    if from_criteria.get(tags.PRETREATED, 0) == from_criteria.get(tags.RECURRENT):
         del from_criteria[tags.PRETREATED]
     # Each search starts in the gap before its section, and may end in the gap after it.
     naive = _ASKS_NO_THERAPY.search(folded, start - 1, end) or _BARS_THERAPY.search(
@@ -58,7 +57,7 @@ def trial_setting(layout: Layout, folded: str) -> dict[str, int]:
     )
     if naive and _holds_for_all(layout, folded, naive.end() - 1):
         from_criteria[tags.UNTREATED] = pack_span(naive.end() - len(naive[0].lstrip()), naive.end())
-    for pair in ((tags.ADVANCED, tags.EARLY), (tags.UNTREATED, tags.PRETREATED), (RECURRENT,)):
+    for pair in ((tags.ADVANCED, tags.EARLY), (tags.UNTREATED, tags.PRETREATED), (tags.RECURRENT,)):
         if setting.keys().isdisjoint(pair):
             setting |= {fact: from_criteria[fact] for fact in pair if fact in from_criteria}
     for line, other in ((tags.UNTREATED, tags.PRETREATED), (tags.PRETREATED, tags.UNTREATED)):

@@ -12,7 +12,7 @@ from trialsift.expander import weights
 from trialsift.model.errors import InputError
 from trialsift.model.human_pm import PACKAGED_CLASSIFIER
 from trialsift.training import classifier, ranker
-from trialsift.training.examples import judged_topics
+from trialsift.training.examples import judged_topics, without_strays
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _folders = click.argument(
@@ -48,10 +48,13 @@ def ranking(folders: tuple[Path, ...], output: Path, held_out: Path | None) -> N
     by_topic: dict[str, dict[str, dict[str, float]]] = {}
     for profile in get_args(weights.Profile):
         own = [topic for topic in topics if topic.profile == profile]
-        profiles[profile] = ranker.fit(own)
-        click.echo(f"Fitted the {profile} weights to {len(own)} topics.")
-        for topic, fitted in zip(own, ranker.held_out_weights(own), strict=True) if held_out else ():
-            by_topic.setdefault(topic.collection, {})[topic.id] = fitted
+        alike = without_strays(own)
+        profiles[profile] = ranker.fit(alike)
+        click.echo(f"Fitted the {profile} weights to {len(alike)} topics.")
+        for topic in own:
+            by_topic.setdefault(topic.collection, {})[topic.id] = profiles[profile]
+        for topic, fitted in zip(alike, ranker.held_out_weights(alike), strict=True) if held_out else ():
+            by_topic[topic.collection][topic.id] = fitted
     _write(output, weights.StoredWeights(weights.FORMAT, profiles))
     if held_out:
         _write(held_out, by_topic)

@@ -1,5 +1,6 @@
 """A judged topic as training data: a row of feature values for each candidate trial, from the engine."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,7 @@ FEATURES = list(PRIOR_WEIGHTS)
 UNJUDGED = -1
 # Unjudged trials this high in the list are examples too, so that junk nobody judged has a cost.
 _UNJUDGED_DEPTH = 1000
+_LEAST_SHARE = 0.1
 
 
 @dataclass
@@ -54,6 +56,12 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
         labels = np.array([grades.get(trial, UNJUDGED) for trial in trials], dtype=np.int64)
         topics.append(Topic(folder.name, topic, profile_of(case.query), trials, values, labels))
     return topics
+
+
+def without_strays(topics: list[Topic]) -> list[Topic]:
+    """Leaves out a collection that gives only a few of the topics, since each grades in its own way."""
+    counts = Counter(topic.collection for topic in topics)
+    return [topic for topic in topics if counts[topic.collection] >= _LEAST_SHARE * len(topics)]
 
 
 def _feature_values(case: Case, trials: list[str], searcher: Searcher) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trialsift.expander.case import Case
 from trialsift.expander.expansion import DEFAULT_ARM
 from trialsift.expander.explain import Explainer
 from trialsift.expander.lab.experiments import Experiment
@@ -45,7 +46,7 @@ def _interleaved(searcher: Searcher, experiment: Experiment, visitor: str, reque
     wider = max((searcher.search(replace(each, size=0)) for each in requests), key=lambda found: found.total)
     # One explainer for all, or a trial's marks and conflicts would give its arm away and sway the clicks.
     expansion = searcher.expand(request.q, request.arm, request.edits)
-    explainer = Explainer(expansion, searcher.generation().vocabulary)
+    explainer = Explainer(Case(expansion, searcher.generation().vocabulary))
     trials = searcher.trials([trial for trial, _ in page])
     hits = [make_hit(trial, explainer, request.filters.near, expansion.query.patient) for trial in trials]
     return Served(

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from trialsift.expander.case import Case
 from trialsift.expander.expand import Knowledge, expand
 from trialsift.expander.expansion import Arm, Expansion, arm_named
 from trialsift.expander.filters import patient_clauses
@@ -88,14 +89,14 @@ class Rewriter:
     def _explicit(self, options: Options) -> Clause:
         if not options.query.strip():
             raise InputError("[trialsift] has an empty query; give a disease, a marker, a drug or a note.")
-        vocabulary = self.knowledge.vocabulary
         arm = arm_named(options.arm) if options.arm else self.arm
         expansion = self._expand(options.query, arm, Edits(options.remove, options.choose))
+        case = Case(expansion, self.knowledge.vocabulary)
         filters = list(patient_clauses(expansion.query.patient).values()) if options.patient else []
         if options.human_pm:
-            filters.append(human_pm_filter(expansion, vocabulary))
+            filters.append(human_pm_filter(case))
         outer = {"boost": options.boost} | ({"_name": options.name} if options.name else {})
-        return {"bool": {"must": ranked_query(expansion, vocabulary), "filter": filters, **outer}}
+        return {"bool": {"must": ranked_query(case), "filter": filters, **outer}}
 
     def _expand(self, text: str, arm: Arm, edits: Edits = NO_EDITS) -> Expansion:
         key = (text, arm.name, edits)

@@ -1,11 +1,12 @@
 import json
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pytest
 
 from trialsift.expander.weights import Profile, shipped_weights
-from trialsift.training.examples import FEATURES, Topic
+from trialsift.training.examples import FEATURES, Topic, without_strays
 from trialsift.training.priors import PRIOR_WEIGHTS
 from trialsift.training.ranker import fit, held_out_weights
 
@@ -56,6 +57,13 @@ def test_held_out_weights_know_nothing_of_their_topic():
         assert [
             name for name in features if weights[name] == pytest.approx(PRIOR_WEIGHTS[name], abs=0.01)
         ] == [own]
+
+
+def test_a_few_topics_of_another_collection_are_left_out():
+    usual = [topic_favouring("marker.drug")] * 10
+    stray = replace(usual[0], collection="other")
+    assert len(without_strays([*usual, stray])) == 10
+    assert len(without_strays([*usual, stray, stray])) == 12
 
 
 @pytest.mark.parametrize("profile", get_args(Profile))

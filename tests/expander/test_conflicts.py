@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from trialsift.expander.case import Case
 from trialsift.expander.expand import expand
 from trialsift.expander.explain import Explainer
 from trialsift.model import tags
@@ -20,7 +21,7 @@ def conflicts(vocabulary, annotate):
     knowledge = SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None)
 
     def reasons(query, **fields):
-        explainer = Explainer(expand(query, knowledge), vocabulary)
+        explainer = Explainer(Case(expand(query, knowledge), vocabulary))
         return [conflict.reason for conflict in explainer.explain(annotate(**fields)).conflicts]
 
     return reasons
@@ -151,3 +152,9 @@ def test_nonacute_does_not_ask_for_the_acute_disease(conflicts):
 )
 def test_the_line_of_treatment(conflicts, query, fields, has_conflict):
     assert bool(conflicts(query, **fields)) == has_conflict
+
+
+def test_a_barred_regimen_does_not_bar_each_of_its_drugs(conflicts):
+    bar = {"exclusion": "Prior treatment with R-GemOx"}
+    assert conflicts("lymphoma after rituximab", **bar) == []
+    assert conflicts("lymphoma after R-GemOx", **bar) == ["May exclude prior R-GemOx"]

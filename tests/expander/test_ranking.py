@@ -32,6 +32,7 @@ TRIALS = [
     trial("WITHOUT-V600", "melanoma", "Tumors without a BRAF V600 mutation"),
     trial("WILD-TYPE", "melanoma", "BRAF wild-type"),
     trial("BASKET", "advanced solid tumors", "Any BRAF mutation"),
+    trial("LISTS-NSCLC", "advanced solid tumors", "Head and neck cancer or NSCLC"),
     trial("LEUKEMIA", "hairy cell leukemia"),
     trial("SCLC", "small cell lung cancer"),
     trial("NSCLC", "non-small cell lung cancer"),
@@ -102,7 +103,7 @@ def test_a_trial_for_another_state_of_the_gene_conflicts_and_ranks_below(search,
 )
 def test_her2_states_stay_apart(search, q, best, conflicting):
     hits = search(q)
-    assert next(iter(hits)) == best
+    assert next(nct_id for nct_id in hits if nct_id.startswith("HER2")) == best
     assert {nct_id for nct_id, hit in hits.items() if hit.conflicts} == conflicting
 
 
@@ -197,6 +198,11 @@ def test_many_broad_concepts_stay_within_the_clause_limit(search):
 
 def test_a_distant_parent_still_takes_the_patient(search):
     assert is_ordered(search("lung adenocarcinoma"), "NSCLC", "LUNG")
+
+
+def test_a_basket_that_lists_a_parent_takes_the_patient(search):
+    assert "LISTS-NSCLC" in search("lung adenocarcinoma")
+    assert "LISTS-NSCLC" not in search("small cell lung cancer")
 
 
 def test_each_of_two_diseases_finds_its_trials(search):

@@ -3,7 +3,6 @@ import pytest
 from trialsift.model import tags
 from trialsift.model.annotation import Annotator
 from trialsift.model.layout import Layout, unpack_span
-from trialsift.model.stance import WELCOME
 from trialsift.model.trial import Intervention, Trial
 
 
@@ -54,7 +53,7 @@ def test_a_criterion_is_filed_by_what_it_asks(annotate, id_of, side, text, name,
     assert [
         tag[0]
         for tag in found
-        if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED + WELCOME
+        if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED + tags.WELCOME
     ] == [place]
 
 
