@@ -1,4 +1,4 @@
-"""Finds the phrases of `data/cues.toml`, such as "no evidence of" and "progressed on"."""
+"""Finds the phrases of `data/cues.toml` and `data/settings.toml`, such as "no evidence of" and "first-line"."""
 
 import re
 import tomllib
@@ -34,7 +34,10 @@ def kinds_in(cues: list[Cue]) -> Kinds:
 
 @cache
 def _cue_table() -> tuple[Scanner, list[tuple[int, Kinds]]]:
-    lists = tomllib.loads((files("trialsift.model") / "data" / "cues.toml").read_text("utf-8"))
+    data = files("trialsift.model") / "data"
+    lists = tomllib.loads(
+        "".join((data / name).read_text("utf-8") for name in ("cues.toml", "settings.toml"))
+    )
     kinds: dict[str, Kinds] = {}
     for names, patterns in lists.items():
         for pattern in patterns:
