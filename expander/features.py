@@ -25,6 +25,8 @@ _ADULT_AGE, _YOUNG_AGE = 18, 40
 _NEGATIVE_SCALE = 0.5
 # Nor is the symptom that leads a note without a diagnosis.
 _SYMPTOM_SCALE = 0.5
+# Outside oncology, what a patient has taken seldom decides the trial.
+_EVERYDAY_DRUG_SCALE = 0.5
 _USUAL_DISEASES = 3
 
 
@@ -47,7 +49,7 @@ def signals(case: Case) -> Iterator[Signal]:
         yield from marker_text_signals(marker, scale, ruled_out)
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))
-    yield from _signals(_history(case))
+    yield from _signals(_history(case), 1.0 if case.query.is_oncology else _EVERYDAY_DRUG_SCALE)
     for addition in case.expansion.added("recommended"):
         named = has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id]))
         # Beside a diagnosis they only break ties; without one they hint at it.
@@ -102,7 +104,8 @@ def _kind_of_trial(case: Case) -> Checks:
         named = any_of(marker.in_any_state for marker in case.markers)
         yield "conflict.other_marker", fact(tags.MARKER_LED) - named
     if case.query.is_oncology:
-        yield "trial.drug_study", fact(tags.DRUG_STUDY)
+        is_plain = not (case.markers or case.query.is_note)
+        yield "trial.treatment" if is_plain else "trial.drug_study", fact(tags.DRUG_STUDY)
 
 
 def _drugs_and_topics(case: Case) -> Checks:
@@ -125,6 +128,9 @@ def _history(case: Case) -> Checks:
         yield "setting.line", fact(tags.PRETREATED if patient.treated else tags.UNTREATED)
     if patient.stage:
         yield "setting.stage", fact(tags.ADVANCED if patient.stage == "advanced" else tags.EARLY)
+    elif patient.treated:
+        # Whoever needs another drug has seldom an early cancer; too unsure to be shown as a conflict.
+        yield "conflict.early", fact(tags.EARLY) - fact(tags.ADVANCED)
 
 
 def _person(patient: Patient) -> Iterator[Signal]:

@@ -14,8 +14,9 @@ from trialsift.expander.text import (
 )
 from trialsift.expander.weights import weights_for
 from trialsift.model import tags
+from trialsift.model.concepts import BLOOD_CANCER, SOLID_TUMOR
 from trialsift.model.errors import InputError
-from trialsift.model.logic import Clause, any_of, fact, has
+from trialsift.model.logic import Check, Clause, any_of, fact, has
 from trialsift.model.query import Query, Role
 
 MOST_OPERATORS = 10
@@ -50,10 +51,16 @@ def _expanded(case: Case) -> Clause:
         has(tags.within(tags.ANYWHERE, concept.term)).clause() for concept in query.with_role("unwanted")
     ]
     return {
-        "filter": [] if query.phrases else [matching(case)],
+        # A phrase is enough to match by, but does not stand in for a diagnosis beside it.
+        "filter": [matching(case)] if not query.phrases or _is_diagnosis_unquoted(query) else [],
         "should": scoring_clauses(signals(case), weights),
         "must_not": unwanted + _unwanted_words(query),
     }
+
+
+def _is_diagnosis_unquoted(query: Query) -> bool:
+    names = (concept.text for concept in query.concepts if concept.id == query.diagnosis)
+    return any(all(name not in words for words in query.phrases) for name in names)
 
 
 def _unwanted_words(query: Query) -> list[Clause]:
@@ -79,11 +86,7 @@ def matching(case: Case) -> Clause:
         if not sought:
             options += [drug.anywhere.clause() for drug in case.prior] or [raw_query(query)]
         return {"bool": {"should": options}}
-    by_disease = [(disease.anywhere | disease.parent).clause()]
-    # A second disease, as in "breast or ovarian cancer", has trials of its own.
-    roles: tuple[Role, ...] = ("sought", "background") if query.is_note else ("sought",)
-    others = [c.id for role in roles for c in query.with_role(role, {"disease"}) if c.id != disease.id]
-    by_disease.append(has(tags.named(tags.SCOPE, others)).clause())
+    by_disease = [(disease.anywhere | disease.parent | _other_diseases(case)).clause()]
     if disease.is_cancer:
         is_open = disease.basket | (fact(tags.UNREAD) & fact(tags.CANCER))
         options = [{"bool": {"filter": [is_open.clause(), {"bool": {"should": options}}]}}]
@@ -93,3 +96,13 @@ def matching(case: Case) -> Clause:
         by_disease.append(bm25(typed, ["title", "official_title", "conditions"], "and"))
         options = options if query.is_note else []
     return {"bool": {"should": by_disease + options}}
+
+
+def _other_diseases(case: Case) -> Check:
+    """A second disease has trials of its own; but brain metastases, say, not those of another cancer."""
+    query, kinds = case.query, (SOLID_TUMOR, BLOOD_CANCER)
+    roles: tuple[Role, ...] = ("sought", "background") if query.is_note else ("sought",)
+    others = {c.id for role in roles for c in query.with_role(role, {"disease"}) if c.id != query.diagnosis}
+    cancers = {one for one in others if any(case.vocabulary.is_a(one, kind) for kind in kinds)}
+    findings = has(tags.named(tags.SCOPE, others - cancers)) - has(tags.narrower(tags.HEADLINE, kinds))
+    return has(tags.named(tags.SCOPE, cancers)) | findings

@@ -31,6 +31,7 @@ PRIOR_WEIGHTS = {
     "trial.profiling": 0.2,
     "trial.genomic": 0.1,
     "trial.drug_study": 0.2,
+    "trial.treatment": 1.0,
     "trial.few_diseases": 1.0,
     "trial.for_children": 1.0,
     "drug.title": 0.7,
@@ -71,6 +72,7 @@ PRIOR_WEIGHTS = {
     "conflict.again": 1.5,
     "conflict.line": 3.5,
     "conflict.stage": 2.5,
+    "conflict.early": 2.0,
     "conflict.finding": 0.4,
     "conflict.person": 1.5,
 }
@@ -83,6 +85,7 @@ _FIRM = (
     "prior.",
     "setting.",
     "drug.",
+    "topic.",
     "marker.change",
     "marker.required",
     "both.selected",

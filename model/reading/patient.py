@@ -55,6 +55,8 @@ _ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
 _PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
 _TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
 _NOT_EARLY = re.compile(r"\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
+# After one of these, the stage at diagnosis may be out of date.
+_RETURNED = re.compile(r"\b(?:now|new)(?: +\w+){0,9}? +(?:lesions?|nodules|rising|progress\w+)\b")
 _PERSON_REACH = 40
 
 
@@ -133,7 +135,7 @@ def _read_setting(patient: Patient, folded: str) -> list[Span]:
     stated = find_setting(folded, 0, len(folded))
     if "advanced" in stated or _NOT_EARLY.search(folded):
         patient.stage = "advanced"
-    elif "early" in stated:
+    elif "early" in stated and not _RETURNED.search(folded, stated["early"][1]):
         patient.stage = "early"
     if "pretreated" in stated or "untreated" in stated:
         patient.treated = "pretreated" in stated

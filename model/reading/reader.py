@@ -119,10 +119,9 @@ def _concept(mention: Mention, role: Role, text: str, vocabulary: Vocabulary) ->
 
 def _lead_with_diagnosis(query: Query, mentions: list[Mention], vocabulary: Vocabulary) -> None:
     pairs = zip(mentions, query.concepts, strict=True)
-    diseases = [
-        mention for mention, concept in pairs if mention.kind == "disease" and concept.role != "ignored"
-    ]
-    scores = saliences(diseases, query.text, vocabulary)
+    had = [mention for mention, concept in pairs if concept.role != "ignored"]
+    has_spread = query.patient.stage == "advanced" and "metasta" in query.text.lower()
+    scores = saliences(had, query.text, has_spread, vocabulary)
     query.diagnosis = main_diagnosis(scores, vocabulary)
     most = max(scores.values(), default=1.0)
     query.salience = {disease: round(score / most, 2) for disease, score in scores.items()}

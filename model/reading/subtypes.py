@@ -20,7 +20,8 @@ _WORD = re.compile(r"[^\W\d]+")
 _MASS = re.compile(r"\b(?:mass|tumou?r|nodule|lump|primary)\b", re.I)
 _ANOTHER_FINDING = re.compile(r"\b(?:metasta[st][ei]s|mets|to|with|invading|involving|and|or)\b", re.I)
 _SPREAD_FOLLOWS = re.compile(r"\W*(?:and \w+ )?(?:metasta[st][ei]s|mets|lesions)\b", re.I)
-_NOT_PRESENT = frozenset({"family", "resolved", "hypothetical", "history"})
+_SAMPLE = re.compile(r"\b(?:biops|bx|aspirat|fna|lesion|nodule|cytolog|metasta)", re.I)
+_NOT_HAD = frozenset({"family", "hypothetical"})
 _MOST_WORDS = 3
 _MOST_PARENTS = 2
 _MOST_CANCERS = 12
@@ -87,9 +88,11 @@ class _Parts:
                 yield site, span
 
     def _at_sites(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
-        """The organ stands beside the histology or, failing any other cancer, beside a mass."""
-        others = (m for m in self.cancers if m.id not in SITELESS_CANCERS)
-        if cancer.id != NEOPLASMS and all(other.context & _NOT_PRESENT for other in others):
+        """The organ stands beside the histology, or beside a mass."""
+        if any(m.id not in SITELESS_CANCERS and m.context.isdisjoint(_NOT_HAD) for m in self.cancers):
+            # After another cancer, an organ that was biopsied is more often where that has spread.
+            reaches = [reach for reach in reaches if not _SAMPLE.search(self.text, *reach)]
+        elif cancer.id != NEOPLASMS:
             reaches += (self._around(*m.span()) for m in islice(_MASS.finditer(self.text), _MOST_CANCERS))
         histology = self.vocabulary[cancer.id].name
         for reach in reaches:

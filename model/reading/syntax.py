@@ -6,7 +6,8 @@ from msgspec import Struct
 
 _QUOTED = r'["“„](?P<phrase>[^"“”„]+)["”“]'
 _OPERATOR = re.compile(rf"(?P<minus>(?<!\S)-)?{_QUOTED}|(?<!\S)-(?!ve\b)(?P<word>[^\W\d][\w+-]*)")
-_NCT_ID = re.compile(r"\b(?:NCT ?\d{8}|EXAMPLE-\d{3})\b", re.I)
+# Alone, or in the address of its page.
+_NCT_ID = re.compile(r"(?:https?://[\w./]{1,60}/)?\b(?P<id>NCT ?\d{8}|EXAMPLE-\d{3})\b(?:[?#]\S+)?", re.I)
 
 
 class Syntax(Struct):
@@ -27,7 +28,7 @@ def read_syntax(text: str, is_note: bool) -> Syntax:
         elif found["phrase"].strip():
             syntax.phrases.append(found["phrase"].strip())
     ids = list(_NCT_ID.finditer(syntax.wanted))
-    syntax.nct_ids = list(dict.fromkeys(found[0].upper().replace(" ", "") for found in ids))
+    syntax.nct_ids = list(dict.fromkeys(found["id"].upper().replace(" ", "") for found in ids))
     syntax.wanted = blank(syntax.wanted, [found.span() for found in ids])
     return syntax
 

@@ -220,3 +220,13 @@ def test_a_subtype_by_markers_or_treatment_takes_in_every_histology(search):
     assert search("invasive ductal carcinoma HER2+")["TNBC"].conflicts
     hits = search("high-grade serous ovarian cancer, progressed on carboplatin")
     assert is_ordered(hits, "PLATINUM-RESISTANT", "OVARIAN")
+
+
+def test_a_phrase_narrows_a_diagnosis_and_does_not_replace_it(search):
+    assert set(search('melanoma "BRAF mutation"')) <= set(search("melanoma BRAF"))
+    assert "BASKET" in search('"BRAF mutation"')
+    assert list(search('gastric cancer "BRAF wild-type"')) == []
+
+
+def test_after_a_drug_a_trial_for_early_disease_is_lower(search):
+    assert is_ordered(search("gastric cancer after trastuzumab"), "GASTRIC", "ADJUVANT")

@@ -67,6 +67,16 @@ def test_an_organ_alone_is_no_cancer(vocabulary):
         ),
         ("She presents with cough. The cough is dry. She has a history of asthma.", "asthma"),
         ("64 yo WM with colon cancer.", "colon cancer"),
+        ("60F with AML in first remission. She has hypertension and diabetes.", "AML"),
+        ("She has COPD, and had breast cancer in 2015. She now has metastatic disease.", "breast cancer"),
+        ("She has colitis, and had a melanoma excised in 2012. Biopsy: BRAF V600K.", "melanoma"),
+        ("70F with breast cancer in 1998, cured, presents with heart failure.", "heart failure"),
+        ("55F with breast cancer. Liver biopsy showed metastatic adenocarcinoma.", "breast cancer"),
+        ("She has diabetes. ECG shows atrial fibrillation. Impression: ischemic stroke.", "ischemic stroke"),
+        (
+            "9F with sickle cell disease and three admissions for vaso-occlusive crisis.",
+            "sickle cell disease",
+        ),
     ],
 )
 def test_in_a_note_the_present_illness_leads(diagnosis, text, disease):
@@ -83,3 +93,13 @@ def test_a_relative_who_is_asked_about_is_the_patient(vocabulary):
 
 def test_a_tablet_does_not_make_a_cancer_a_treated_one(vocabulary):
     assert read_query("treatment-naive NSCLC taking warfarin", vocabulary).patient.treated is False
+
+
+def test_a_disease_may_be_named_any_number_of_times(diagnosis):
+    assert diagnosis("lung cancer, " * 1500) == "Lung cancer"
+
+
+def test_an_early_stage_does_not_outlast_new_lesions(vocabulary):
+    note = "Stage II melanoma, excised." + FILLER
+    assert read_query(note, vocabulary).patient.stage == "early"
+    assert read_query(note + " CT now shows three lung nodules.", vocabulary).patient.stage is None

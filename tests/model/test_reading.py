@@ -154,6 +154,11 @@ def test_operators(read):
     assert roles(query)["Keytruda"] == "unwanted"
 
 
+def test_the_address_of_a_trials_page_is_its_id(read):
+    query = read("https://clinicaltrials.gov/study/NCT01234567?rank=1")
+    assert (query.nct_ids, query.words) == (["NCT01234567"], "")
+
+
 def test_a_misspelt_name_is_suggested_and_not_applied(read):
     query = read("osimertnib")
     assert [suggestion.replacement for suggestion in query.suggestions] == ["osimertinib"]
