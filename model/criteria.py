@@ -10,10 +10,10 @@ _SIDE_WORD = re.compile(
     r"\b(?:(non[- ]?inclusion|exclusion|ineligibility)|inclusion)s?\b( criteri\w+)?", re.I
 )
 _BARE_HEADING = re.compile(r"\W*(?:key |main |major )?(?:in|ex)clusions?(?: criteria)?\W*", re.I)
-# Records that lost their line breaks have headings in mid-line, where only the capital tells them apart.
+# Records that lost their line breaks have headings in mid-line, set apart only by a capital or a stop.
 _RUN_IN_HEADING = re.compile(
     r"(?<=\S)\s+(?=(?:Key |Main )?(?:(?:In|Ex)clusion|(?:IN|EX)CLUSION)(?:(?i: criteria)? ?:|(?: Criteria"
-    r"| CRITERIA)$))"
+    r"| CRITERIA)$))|(?<=[.;])\s+(?=(?:in|ex)clusion criteria ?:)"
 )
 # Words that make a line a statement about the criteria, not a heading over them.
 _STATEMENT = re.compile(
@@ -23,6 +23,12 @@ _STATEMENT = re.compile(
 )
 _HEADING_TAIL = re.compile(
     r"\s*(?:$|[:\uff1a\]>*(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
+)
+# Headings in plain words, which may have their criteria on the same line.
+_PLAIN_HEADING = re.compile(
+    r"(?:(?P<bars>(?:not |in)eligible|who (?:cannot|can ?not|can't|may not|is not eligible to) "
+    r"(?:join|take part|participate))|eligible|who (?:can|may) (?:join|take part|participate))[:?]",
+    re.I,
 )
 _LIST_FOLLOWS = re.compile(
     r"\b(?:following|these|below|if|any of)\b.*:\s*$|(?:eligible|excluded)\W*:\s*$", re.I
@@ -48,7 +54,9 @@ def split_criteria(text: str) -> tuple[str, str]:
         if nested and indentation(line) <= nested[1]:
             nested = None
         lowered = line.lower()
-        if "clu" in lowered or "eligib" in lowered:
+        if plain := _PLAIN_HEADING.match(line):
+            side, nested = "exclusion" if plain["bars"] else "inclusion", None
+        elif "clu" in lowered or "eligib" in lowered:
             if heading := _heading(line):
                 side, nested = heading, None
                 if _BARE_HEADING.fullmatch(line):

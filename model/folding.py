@@ -13,7 +13,8 @@ def _folded_byte(code: int) -> int:
 _FOLDED_BYTES = bytes(map(_folded_byte, range(256)))
 _SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|[\u00ad\u200b\ufeff]")
 _PLAIN_CHARACTERS = {
-    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212\u207b", "-"),
+    "\u207a": "+",
     **dict.fromkeys("\u00a0\u202f", " "),
     "\u2264": "<",
     "\u2265": ">",

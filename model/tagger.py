@@ -13,12 +13,14 @@ from trialsift.model.tagging.ellipsis import find_elided
 from trialsift.model.tagging.loose_changes import (
     candidate_words,
     find_loose_changes,
+    find_pd_1,
     find_run_in_genes,
     find_sibling_genes,
 )
 from trialsift.model.tagging.markers import describe_markers, mentions_of
 from trialsift.model.tagging.scanning import Scanner, sorted_scanner
 from trialsift.model.tagging.shorthand import LONGEST_ACRONYM, read_minus_signs, trusted_names
+from trialsift.model.tagging.states import with_states
 from trialsift.model.vocabulary import Guard, Vocabulary
 
 _START = attrgetter("start")
@@ -83,7 +85,7 @@ class Tagger:
         diseases = [name for name in others if name.kind == "disease"]
         read_minus_signs(lowered, diseases, self.vocabulary)
         elided = find_elided(lowered, folded, diseases, self.vocabulary)
-        return _overlay(others, sorted([*markers, *elided], key=_START))
+        return _overlay(list(with_states(others, doubt)), sorted([*markers, *elided], key=_START))
 
     def _longest_names(self, text: str, folded: str, typed: bool) -> tuple[list[Mention], dict[int, Guard]]:
         """The names that no longer one overlaps, and the guards on them by where they end."""
@@ -131,7 +133,7 @@ class Tagger:
             markers += [
                 m for marker in describe_markers(lowered, loose, self.vocabulary) for m in mentions_of(marker)
             ]
-        return markers
+        return [*markers, *find_pd_1(lowered, markers)]
 
 
 def _is_accidental(text: str, start: int, end: int, names: list[Mention]) -> bool:

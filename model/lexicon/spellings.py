@@ -51,7 +51,8 @@ def word_spellings(key: str) -> list[str]:
     if _EPONYM.match(key):
         keys += [_EPONYM.sub(r"\1 ", key), _EPONYM.sub(r"\1s ", key)]
     if "non " in key:
-        keys += [re.sub(r"\bnon ", "non", known) for known in keys]
+        # Run together, or with a space on one or both sides of the hyphen.
+        keys += [re.sub(r"\bnon ", non, known) for known in keys for non in ("non", "non  ", "non   ")]
     if _COUNTABLE.search(key) and "  " not in key:
         keys += [plural(known) for known in keys]
     elif _PLURAL.search(key):

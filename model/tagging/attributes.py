@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trialsift.model.concepts import Mention, Polarity
 from trialsift.model.tagging.notation import hotspot_gene, is_bare_site, read_changes
-from trialsift.model.tagging.scores import PD_L1, Verdict, read_score
+from trialsift.model.tagging.scores import PD_L1, Verdict, read_burden_before, read_score
 from trialsift.model.tagging.wordings import (
     ADJECTIVE,
     ALTERATIONS,
@@ -189,13 +189,15 @@ def _is_own_change(found: Attributes, word: re.Match[str], is_new_item: bool) ->
     return not (is_adrift and is_bare_site(change) and hotspot_gene(change) is None)
 
 
-def read_before(lowered: str, start: int, limit: int) -> Attributes:
-    """Reads back from the name at `start`, down to `limit`."""
-    found = Attributes(start, start)
-    word = PREVIOUS.search(lowered, max(limit, start - _LOOK_BACK), start)
+def read_before(lowered: str, name: Mention, limit: int) -> Attributes:
+    """Reads back from `name`, down to `limit`."""
+    if burden := read_burden_before(lowered, name):
+        return Attributes(burden[0], name.start, polarity=burden[1].polarity)
+    found = Attributes(name.start, name.start)
+    word = PREVIOUS.search(lowered, max(limit, name.start - _LOOK_BACK), name.start)
     if word is None:
         return found
-    group = next(name for name, written in word.groupdict().items() if written and name != "other_than")
+    group = next(key for key, written in word.groupdict().items() if written and key != "other_than")
     is_linked = bool(word["link"] and word["link"].strip(" -"))
     if word["link"] and (
         group in ("therapy", "pending", "equivocal")

@@ -41,6 +41,13 @@ def find_sibling_genes(lowered: str, genes: list[Mention], vocabulary: Vocabular
                 yield Mention(name.readings[0], "gene", *ending.span(1))
 
 
+def find_pd_1(lowered: str, markers: list[Mention]) -> Iterator[Mention]:
+    """Drugs against "PD-(L)1" are those against PD-1 too."""
+    for marker in markers:
+        if marker.id == "class:CD274" and "(l)" in lowered[marker.start : marker.end]:
+            yield Mention("class:PDCD1", "drug", marker.start, marker.end)
+
+
 def find_loose_changes(
     lowered: str, candidates: list[int], markers: list[Mention], vocabulary: Vocabulary, typed: bool
 ) -> Iterator[Mention]:

@@ -54,7 +54,7 @@ def describe_markers(lowered: str, names: list[Mention], vocabulary: Vocabulary)
         if markers and _names_its_change(lowered, markers[-1], name):
             _add_change(lowered, markers[-1].after, name, limit)
         elif name.start >= taken:
-            marker = Marker(name, read_before(lowered, name.start, taken), read_after(lowered, name, limit))
+            marker = Marker(name, read_before(lowered, name, taken), read_after(lowered, name, limit))
             if not marker.is_described and stands_for_its_drugs(lowered, name):
                 marker.after.is_therapy = not marker.after.is_question
             if markers and _is_fusion(lowered, markers[-1], marker):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from trialsift.model.concepts import Polarity
+from trialsift.model.concepts import Mention, Polarity
 
 PD_L1 = "gene:CD274"
 _TMB = "marker:TMB"
@@ -28,6 +28,8 @@ SCORE = (
     r"(?P<or_more> or (?:more|greater|higher|above))?"
 )
 _SCALE = re.compile(r"\b(?:ratio|cps|tps|score|ihc)\b")
+_BURDEN = re.compile(rf"(?<![\d.]){SCORE} $")
+_BURDEN_REACH = 40
 
 
 class Verdict(NamedTuple):
@@ -62,6 +64,15 @@ def read_score(marker_id: str, score: re.Match[str], said_before: str) -> Verdic
     if is_below:
         return Verdict("negative") if value <= 1 else None
     return Verdict("positive" if value or is_above else "negative")
+
+
+def read_burden_before(lowered: str, name: Mention) -> tuple[int, Verdict] | None:
+    """Where the number starts in "12 mut/Mb TMB", and what it says."""
+    if name.id != _TMB:
+        return None
+    score = _BURDEN.search(lowered, max(0, name.start - _BURDEN_REACH), name.start)
+    verdict = score and score["unit"] not in (None, "%") and read_score(_TMB, score, "")
+    return (score.start(), verdict) if score and verdict else None
 
 
 def _pd_l1(value: float, is_below: bool, is_above: bool, is_share: bool) -> Verdict:

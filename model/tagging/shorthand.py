@@ -98,7 +98,9 @@ class _Shorthand:
         if doubt.has_capitals(name):
             if is_cued or (is_item and self._is_in_a_history(name)):
                 return True
-        elif written in _EVERYDAY_WORDS:
+        elif written in _EVERYDAY_WORDS and not (
+            name.start == 0 and doubt.lowered.startswith(" with ", name.end)
+        ):
             return is_cued and name.end == len(doubt.text.rstrip())
         # A few typed words need a diagnosis, and beside a marker this is the only one on offer.
         is_only_cancer = (

@@ -25,6 +25,7 @@ _WORDS = {
     r"|amplified|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
     r"|proficient|stable(?! disease)|intact|retained|preserved|[fcs]?ish ?-(?! ?\w)"
+    r"|(?<=\w[ -])normal(?! (?:tissues?|cells?|range|limits?|for|in|of|(?:\w+ )?function)\b)"
     r"|0(?:\+|(?=[/-]1\+))|unmeth|allred (?:score )?[0-2](?:/8)?|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
     "positive": r"positiv(?:e|ity)(?! for)|pos|(?:hyper)?methylated|[fcs]?ish ?\+"
@@ -97,7 +98,7 @@ PREVIOUS = re.compile(
 # The words that describe a gene from directly before it.
 ADJECTIVE = re.compile(
     r"mutant|mutated|amplified|deleted|rearranged|wild|wt|low|high|overexpressing|un(?!known|detect)|non(?!e|s)"
-    r"|methylated|retained|inactivat(?:ed|ing)|truncat(?:ed|ing)"
+    r"|methylated|retained|intact|inactivat(?:ed|ing)|truncat(?:ed|ing)"
 )
 # Names of a test, which say nothing of its result.
 TEST_NAME = re.compile(r"(?:dna )?mismatch.repair|mmr.(?:ihc|proteins?|status)|microsatellite.status")

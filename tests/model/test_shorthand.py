@@ -54,7 +54,7 @@ def test_typed_acronyms(read, text, names):
         ("urosepsis, CBD stones", ["Urosepsis", "Choledocholithiasis"]),
         ("Clostridium difficile toxin", ["C. difficile infection"]),
         ("filtration by CKD-EPI", []),
-        ("HPV- HNSCC", ["no HPV infection", "Head and neck squamous cell carcinoma"]),
+        ("EBV- HNSCC", ["no EBV infection", "Head and neck squamous cell carcinoma"]),
         ("HIV- infected", ["HIV infection"]),
         ("nonacute promyelocytic leukemia", ["no Acute promyelocytic leukemia"]),
         ("uveal, acral or mucosal melanoma", ["Uveal melanoma", "Acral melanoma", "Mucosal melanoma"]),
