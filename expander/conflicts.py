@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from msgspec import Struct
-
 from trialsift.expander.case import Case
+from trialsift.expander.disease_conflicts import disease_rules
+from trialsift.expander.rule import Rule
 from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, join_term
 from trialsift.model.derived import BROAD_ALTERATIONS, symbol_of
-from trialsift.model.evidence import BASKETS, ConceptEvidence, DiseaseEvidence, MarkerEvidence
+from trialsift.model.evidence import ConceptEvidence, MarkerEvidence
+from trialsift.model.fitness import fitness_in
 from trialsift.model.folding import fold
-from trialsift.model.logic import NEVER, Check, any_of, fact, has
+from trialsift.model.logic import any_of, fact, has
 from trialsift.model.query import Query, QueryConcept
+from trialsift.model.stance import TARGETED_THERAPY
 from trialsift.model.tagging.cues import find_cues, kinds_in
 from trialsift.model.tags import SELECTING
 
@@ -23,26 +25,12 @@ _ADJECTIVE_REACH = len("inadequately controlled ")
 _STATED = tags.REQUIRED
 
 
-class Rule(Struct):
-    """A conflict holds when the trial has one of the tags in `sign` and does not pass `unless`."""
-
-    feature: str
-    id: str
-    reason: str
-    sign: Check
-    unless: Check = NEVER
-
-    @property
-    def check(self) -> Check:
-        return self.sign - self.unless
-
-
 def conflict_rules(case: Case) -> list[Rule]:
     rules = list(_setting_rules(case))
     if case.disease:
-        rules += _disease_rules(case.disease)
+        rules += disease_rules(case.disease)
     for marker in case.markers + case.implied:
-        rules += _positive_rules(marker) if marker.polarity == "positive" else _negative_rules(marker)
+        rules += _positive_rules(marker) if marker.polarity == "positive" else _negative_rules(marker, case)
     changed = [marker for marker in case.markers if marker.changes and marker.polarity == "positive"]
     for marker in changed:
         had = [other for other in changed if other.gene == marker.gene]
@@ -67,22 +55,15 @@ def _finding_rule(finding: QueryConcept, query: Query) -> Rule:
     return Rule("conflict.finding", finding.id, f"May exclude {finding.name}", barred, wanted)
 
 
-def _disease_rules(disease: DiseaseEvidence) -> Iterator[Rule]:
-    # "Other cancers" and the like are barred by nearly every trial, and do not mean the patient's own.
-    if disease.id not in BASKETS:
-        barred = has(tags.named(tags.EXCLUSION, [disease.id]))
-        wanted = has(tags.within(SELECTING, disease.id))
-        yield Rule("conflict.disease", disease.id, f"Excludes {disease.concept.name}", barred, wanted)
-
-
 def _positive_rules(marker: MarkerEvidence) -> Iterator[Rule]:
     name, gene = marker.concept.name, marker.vocabulary[marker.gene].name
     general = [one for one in marker.lineage if one not in marker.exact_changes]
     families = [one.replace("gene:", "variant:") + ":mutation" for one in general if one.startswith("gene:")]
-    if not marker.changes or marker.changes[-1].endswith(":mutation"):
+    # Criteria say "ALK mutation" of its fusions too.
+    if not marker.changes or marker.changes[-1].endswith((":mutation", ":fusion")):
         general += families
-    wants_change = marker.change_at(SELECTING)
-    wants_gene = has(tags.within(_STATED, marker.gene), tags.named(tags.WELCOME, [marker.gene]))
+    wants_change = marker.change_at(SELECTING) | has(tags.named(tags.WELCOME, marker.exact_changes))
+    wants_gene = has(tags.within(_STATED, marker.gene), tags.named(tags.WELCOME, general))
     for ids, wanted in ((marker.exact_changes, wants_change), (general, wants_gene | wants_change)):
         barred = tags.named(tags.EXCLUSION, ids)
         absent = tags.named(SELECTING, (join_term(one, "negative") for one in ids))
@@ -120,7 +101,7 @@ def _other_change_rules(
     yield rule(has(*others), own | any_change | has(*same_kind))
 
 
-def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:
+def _negative_rules(marker: MarkerEvidence, case: Case) -> Iterator[Rule]:
     name = marker.concept.name
     states = {marker.term, join_term(marker.id, "negative"), join_term(marker.id, "low")}
     wanted = has(
@@ -134,8 +115,20 @@ def _negative_rules(marker: MarkerEvidence) -> Iterator[Rule]:
         has(tags.within(_STATED, marker.id)),
         wanted,
     )
+    for family in _namesake_families(marker):
+        if not any(other.polarity == "positive" and family in other.lineage for other in case.markers):
+            asked = has(tags.named(_STATED, [family, f"variant:{symbol_of(family)}:mutation"]))
+            reason = f"Is for {marker.vocabulary[family].name}-positive tumours"
+            either_way = wanted | has(tags.within(SELECTING, join_term(family, "negative")))
+            yield Rule("conflict.marker", marker.id, reason, asked, either_way)
     barred = has(tags.named(tags.EXCLUSION, [marker.term]))
     yield Rule("conflict.marker", marker.id, f"Excludes {name}-{marker.polarity} tumours", barred, wanted)
+
+
+def _namesake_families(marker: MarkerEvidence) -> list[str]:
+    """RAS for KRAS wild-type and IDH for IDH1 wild-type, but not a whole pathway."""
+    genes = (one for one in marker.lineage if one.startswith("gene:") and one != marker.gene)
+    return [] if marker.exact_changes else [one for one in genes if symbol_of(one) in marker.concept.name]
 
 
 def prior_classes(drug: ConceptEvidence) -> list[str]:
@@ -163,6 +156,10 @@ def _prior_rules(drug: ConceptEvidence) -> Iterator[Rule]:
     yield rule(has(tags.named(tags.EXCLUSION, targeted)), asked_for)
     asked_for |= has(tags.named(tags.WELCOME, targeted))
     yield rule(has(tags.named(tags.EXCLUSION, (one for one in classes if one not in targeted))), asked_for)
+    # Too wide a class to credit a trial for, but one that it may bar.
+    if drug.vocabulary.is_a(drug.id, TARGETED_THERAPY):
+        asked_for |= has(tags.named(tags.PRIOR + tags.WELCOME, [*classes, TARGETED_THERAPY]))
+        yield rule(has(tags.named(tags.EXCLUSION, [TARGETED_THERAPY])), asked_for)
 
 
 def _setting_rules(case: Case) -> Iterator[Rule]:
@@ -176,6 +173,11 @@ def _setting_rules(case: Case) -> Iterator[Rule]:
         yield Rule("conflict.line", "treated", "Is for untreated patients", untreated, pretreated)
     elif patient.treated is False:
         yield Rule("conflict.line", "treated", "Is for patients who have been treated", pretreated, untreated)
+    fitness = fitness_in(fold(case.query.text), 0, len(case.query.text))
+    for own, other, whom in ((tags.FIT, tags.UNFIT, "unfit"), (tags.UNFIT, tags.FIT, "fit")):
+        if fitness.keys() == {own}:
+            reason = f"Is for patients {whom} for intensive chemotherapy"
+            yield Rule("conflict.line", "fitness", reason, fact(other), fact(own))
     if patient.stage == "advanced":
         yield Rule("conflict.stage", "stage", "Is for early-stage disease", early, advanced)
     elif patient.stage == "early":

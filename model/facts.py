@@ -5,8 +5,9 @@ import re
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention, join_term
 from trialsift.model.derived import gene_of
+from trialsift.model.fitness import trial_fitness
 from trialsift.model.layout import Layout, pack_span
-from trialsift.model.stance import is_barred_if_severe, is_welcome
+from trialsift.model.stance import WORSE_FORM, is_barred_if_severe, is_welcome
 from trialsift.model.trial import DRUG_TYPES, Trial
 from trialsift.model.trial_setting import trial_setting
 from trialsift.model.vocabulary import Vocabulary
@@ -15,7 +16,9 @@ _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene 
 _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
 )
-_PROVISO_CUES = frozenset({"severe", "optional", "permission", "conditional", "admission", "exception"})
+_KIND_REACH = len(" non clear cell and or ")
+_PROVISO_CUES = WORSE_FORM | {"optional", "permission", "conditional", "admission", "exception", "washout"}
+_BOTH_KINDS = re.compile(r" (\w+)(?: cell)? +(?:and |or )*non ?\1 | non ?(\w+)(?: cell)? +(?:and |or )+\2 ")
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 
 
@@ -53,6 +56,8 @@ def trial_facts(
         holds[tags.TARGETED_STUDY] = any(
             broader.startswith("class:") for drug in drugs for broader in (drug, *vocabulary.ancestors(drug))
         )
+        facts |= _either_kind(folded, mentions[tags.TITLE] + mentions[tags.INCLUSION])
+        facts |= trial_fitness(layout, folded)
         facts |= trial_setting(layout, folded)
     return facts | {fact: 0 for fact, is_true in holds.items() if is_true}
 
@@ -77,6 +82,17 @@ def _scope(
     return scope
 
 
+def _either_kind(folded: str, mentions: list[Mention]) -> dict[str, int]:
+    """In "squamous or non-squamous NSCLC" only one kind has its full name, but neither is asked for."""
+    return {
+        f"{tags.WELCOME}:{m.id}": pack_span(m.start, m.end)
+        for m in mentions
+        if m.kind == "disease"
+        and "non" in (words := folded[max(0, m.start - _KIND_REACH) : m.end + 1])
+        and _BOTH_KINDS.search(words)
+    }
+
+
 def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
     """What softens a conflict: drugs and markers that are let in, and bars on severe disease only."""
     provisos: dict[str, int] = {}
@@ -86,7 +102,7 @@ def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
                 continue
             found: list[str] = []
             if mention.kind == "disease":
-                if "severe" in mention.context and is_barred_if_severe(place, mention):
+                if mention.context & WORSE_FORM and is_barred_if_severe(place, mention):
                     found = tags.named(tags.BARRED_IF_SEVERE, [mention.id])
             elif is_welcome(place, mention):
                 found = tags.named(tags.WELCOME, _welcome_terms(mention))
@@ -96,8 +112,9 @@ def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
 
 
 def _welcome_terms(mention: Mention) -> list[str]:
-    if mention.kind not in MARKER_KINDS:
-        return [mention.id]
+    # An exception lets in just what it names, and not every change of the gene.
+    if mention.kind not in MARKER_KINDS or "exception" in mention.context:
+        return [mention.term if mention.kind in MARKER_KINDS else mention.id]
     gene = gene_of(mention.id)
     return (
         [gene, join_term(gene, "negative")]

@@ -5,10 +5,13 @@ from msgspec.structs import replace
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention
 
+TARGETED_THERAPY = "D058990"
 _CRITERIA = tags.INCLUSION + tags.EXCLUSION
 # With one of these, a bar holds only for some of the patients who have the thing.
-_PARTIAL = frozenset({"bare", "cohort", "conditional", "aside", "severe", "qualified"})
-_PARTIAL_FOR_DRUGS = _PARTIAL | {"passing", "hypothetical", "wish"}
+_PARTIAL = frozenset({"cohort", "conditional", "aside", "qualified"})
+_PARTIAL_FOR_DRUGS = _PARTIAL | {"passing", "hypothetical", "wish", "jointly"}
+# "Untreated brain metastases" and "brain metastases, unless treated" say the same.
+WORSE_FORM = frozenset({"severe", "waiver"})
 _NOT_HAD = frozenset({"conditional", "aside", "hypothetical", "wish"})
 
 
@@ -24,7 +27,8 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
     if "optional" in context and (place in _CRITERIA or is_marker):
         return tags.ALLOWED, term
     if place not in _CRITERIA:
-        if "barring" in context and place == tags.TITLE:
+        is_left_out = "barring" in context or ("exception" in context and mention.kind == "disease")
+        if is_left_out and place == tags.TITLE:
             return tags.EXCLUSION, term
         if is_denied:
             return tags.EXCLUSION if "prior" in context else tags.BODY, term
@@ -55,9 +59,11 @@ def stance(place: str, mention: Mention) -> tuple[str, str]:
 def _bars_everyone(mention: Mention) -> bool:
     context = mention.context
     if mention.kind != "drug":
-        return context.isdisjoint(_PARTIAL)
+        is_only_named = "bare" in context and ("altered" not in context or "pending" in context)
+        return not is_only_named and context.isdisjoint(_PARTIAL) and context.isdisjoint(WORSE_FORM)
     # Criteria name drugs for many reasons; a bar must speak of having had one.
-    is_about_it = "embedded" not in context or "prior" in context or "use" in context
+    is_subject = "embedded" not in context and mention.id != TARGETED_THERAPY
+    is_about_it = is_subject or "prior" in context or "use" in context
     return is_about_it and context.isdisjoint(_PARTIAL_FOR_DRUGS)
 
 
@@ -70,7 +76,7 @@ def _is_asked_for(mention: Mention) -> bool:
 
 
 def is_barred_if_severe(place: str, mention: Mention) -> bool:
-    return stance(place, replace(mention, context=mention.context - {"severe"}))[0] == tags.EXCLUSION
+    return stance(place, replace(mention, context=mention.context - WORSE_FORM))[0] == tags.EXCLUSION
 
 
 def is_welcome(place: str, mention: Mention) -> bool:
@@ -80,7 +86,8 @@ def is_welcome(place: str, mention: Mention) -> bool:
         return False
     if "optional" in context or "permission" in context:
         return "negation" not in context or mention.kind != "drug"
-    if mention.kind != "drug":
-        return place == tags.INCLUSION and "conditional" in context
     is_excepted = "exception" in context and (place == tags.EXCLUSION or "denial" in context)
-    return "admission" in context or (is_excepted and "passing" not in context)
+    if mention.kind != "drug":
+        return is_excepted or (place == tags.INCLUSION and "conditional" in context)
+    # Whoever must wait out a drug may have had it.
+    return "admission" in context or ("passing" not in context if is_excepted else "washout" in context)

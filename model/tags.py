@@ -18,7 +18,7 @@ INCLUSION = "i"
 EXCLUSION = "x"
 # Named in the criteria only to be permitted, or as an exception to an exclusion.
 ALLOWED = "a"
-# A drug, or a gene in some state, that a criterion expressly lets in.
+# A drug, a subtype, or a gene in some state, that a criterion expressly lets in.
 WELCOME = "w"
 # A disease that is barred only when it is uncontrolled, symptomatic or the like.
 BARRED_IF_SEVERE = "u"
@@ -42,6 +42,9 @@ EARLY = "is:early"
 UNTREATED = "is:untreated"
 PRETREATED = "is:pretreated"
 RECURRENT = "is:recurrent"
+# For patients who can, or cannot, have intensive chemotherapy.
+FIT = "is:fit"
+UNFIT = "is:unfit"
 CANCER = "is:cancer"
 # The criteria or the headline select patients by some gene or marker.
 MARKER_LED = "is:marker-led"

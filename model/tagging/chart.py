@@ -17,6 +17,11 @@ _ONLY_FEARED = re.compile(
 )
 _LOOKED_FOR = re.compile(r" (?:trials?|stud(?:y|ies))\b")
 _NEXT_STEP = re.compile(r", (?:neo)?adjuvant $", re.I)
+# "No recurrence on anastrozole" denies the recurrence.
+_WELL_ON = re.compile(
+    r"\b(?:no|without|free of) (?:\w+ ){1,5}(?:on|after|since|following|despite) (?:\w+ )?$"
+)
+_WELL_ON_REACH = 80
 _SIDE_EFFECTS = re.compile(r"\b(?:side effects?|adverse (?:effects|events)|toxicit(?:y|ies)|risks)\b")
 _MEN, _WOMEN = "husband|father|dad|son|brother|uncle", "wife|mother|mom|daughter|sister|aunt"
 # In "her husband has colon cancer and he ...", "he" cannot be the patient.
@@ -28,6 +33,9 @@ def read_chart(sentences: list[Sentence]) -> None:
     for sentence in sentences:
         for mention in sentence.mentions:
             mention.context |= _said_beside(sentence, mention)
+            near = max(sentence.start, mention.start - _WELL_ON_REACH)
+            if mention.kind == "drug" and _WELL_ON.search(sentence.folded, near, mention.start):
+                mention.context = mention.context - {"negation"} | {"prior"}
         _mark_discussed(sentence)
         _mark_relatives(sentence)
     mark_resolved(sentences)

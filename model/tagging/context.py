@@ -1,5 +1,6 @@
 """Reads the sentence around each mention: is it negated, an exception, a relative's, already tried?"""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -13,7 +14,7 @@ from trialsift.model.tagging.sections import Section, chart_sections, governed_l
 from trialsift.model.tagging.sentences import sentence_around
 
 _VERDICTS = frozenset({"barring", "permission", "admission"})
-_CLOSE_BEHIND = frozenset({"ruled_out", "in_relative", "offered", "refused", "ended", "proviso"})
+_CLOSE_BEHIND = frozenset({"ruled_out", "in_relative", "offered", "refused", "ended", "proviso", "waiver"})
 _BACKWARD = _VERDICTS | _CLOSE_BEHIND
 _SENTENCE_WIDE = frozenset({"incidental", "cohort"})
 _NOT_FORWARD = _BACKWARD | _SENTENCE_WIDE | {"passing"}
@@ -25,24 +26,21 @@ _ONLY_OF = {
     "ended": ("drug", "prior"),
     "proviso": ("drug", "passing"),
     "use": ("drug", "use"),
+    "jointly": ("drug", "jointly"),
+    "altered": ("gene", "altered"),
     "hypothetical": ("disease", "hypothetical"),
     "severe": ("disease", "severe"),
     "qualified": ("disease", "qualified"),
 }
 _FORWARD = frozenset(CLOSERS)
-# Most criteria name neither a drug nor a basket, and a load saves the time of the cues that only those heed.
-_FORWARD_IN_PLAIN_CRITERIA = _FORWARD - {
-    "history",
-    "prior",
-    "wish",
-    "forgone",
-    "timed",
-    "failure",
-    "use",
-    "allergy",
-    "diagnosis",
-    "hypothetical",
-}
+# A load skips the cues that only a chart heeds, and those for drugs and baskets where there is none.
+_FORWARD_IN_CRITERIA = _FORWARD - {"allergy", "diagnosis"}
+_FORWARD_IN_PLAIN_CRITERIA = _FORWARD_IN_CRITERIA.difference(
+    ("history", "prior", "wish", "forgone", "timed", "failure", "use", "jointly", "hypothetical")
+)
+# A relative who only brings the patient, or lives with them.
+_COMPANION = re.compile(r"\b(?:by|with|to) (?:his|her|their|the) (?:\d+ ?(?:\w+ old|y ?o) )?$")
+_COMPANION_REACH = len("with their 100 years old ")
 _START = attrgetter("start")
 
 
@@ -62,10 +60,19 @@ def read_criteria(text: str, folded: str, mentions: list[Mention]) -> None:
     for sentence in _sentences(text, folded, mentions, typed=False):
         if sentence.cues:
             rich = [m for m in sentence.mentions if m.kind == "drug" or m.id == SOLID_TUMOR]
-            _read_cues(sentence, _FORWARD if rich else _FORWARD_IN_PLAIN_CRITERIA)
+            _read_cues(sentence, _FORWARD_IN_CRITERIA if rich else _FORWARD_IN_PLAIN_CRITERIA)
         read_neighbours(sentence)
     _read_sections(mentions, governed_lists(text, folded))
+    _mark_planned(mentions)
     _settle_polarity(mentions)
+
+
+def _mark_planned(mentions: list[Mention]) -> None:
+    """In a trial for those about to have a drug, "after" it only sets a date."""
+    planned = {m.id for m in mentions if "wish" in m.context and m.context.isdisjoint(("negation", "prior"))}
+    for mention in mentions if planned else ():
+        if mention.id in planned and "sequel" in mention.context:
+            mention.context |= {"timed"}
 
 
 def _sentences(text: str, folded: str, mentions: list[Mention], typed: bool) -> Iterator[Sentence]:
@@ -108,26 +115,42 @@ def _read_forward(sentence: Sentence, forward: Kinds, present: Kinds) -> None:
 
 def _read_backward(sentence: Sentence, present: Kinds) -> None:
     shared = present & _SENTENCE_WIDE
-    passing = [cue for cue in sentence.cues if "passing" in cue[2]]
+    passing = [cue for cue in sentence.cues if "passing" in cue[2]] if "passing" in present else []
+    speaks_back = not present.isdisjoint(_BACKWARD)
     for mention in sentence.mentions:
         if shared:
             mention.context |= shared
-        if not present.isdisjoint(_BACKWARD):
+        if speaks_back:
             _give(mention, cue_after(sentence, mention, _CLOSE_BEHIND, _VERDICTS))
-        if mention.kind == "drug" and any(shares_clause(sentence, mention, cue) for cue in passing):
-            mention.context |= {"passing"}
+        for cue in passing if mention.kind == "drug" else ():
+            if shares_clause(sentence, mention, cue):
+                mention.context |= cue[2] & {"passing", "washout"}
 
 
 def _meaning(sentence: Sentence, at: int, kind: str, present: Kinds) -> tuple[str, ...]:
     """What a cue says, given the other cues of its sentence."""
     if kind == "exception" and "negation" in kinds_in(sentence.cues[:at]):
         return "exception", "denial"
+    if kind == "prior" and "sequel" in sentence.cues[at][2]:
+        return "prior", "sequel"
+    if kind == "altered" and not any("bare" in mention.context for mention in sentence.mentions):
+        return ()
+    if kind == "family" and _is_companion(sentence, at):
+        return ()
     if kind == "subject":
         if present.isdisjoint(("obligation", "failure")) or not _is_subgroup(sentence, at):
             return ()
         kind = "conditional"
     # In "patients are excluded if they have X", the condition is the criterion.
     return () if kind == "conditional" and present & {"barring", "admission"} else (kind,)
+
+
+def _is_companion(sentence: Sentence, at: int) -> bool:
+    start, end, _ = sentence.cues[at]
+    is_described = sentence.folded[end : end + len(", who ")].lstrip().startswith("who")
+    return not is_described and bool(
+        _COMPANION.search(sentence.folded, max(0, start - _COMPANION_REACH), start)
+    )
 
 
 def _is_subgroup(sentence: Sentence, at: int) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the phrases of `data/cues.toml` and `data/settings.toml`, such as "no evidence of" and "first-line"."""
+"""Finds the phrases of `data/cues.toml` and `data/settings.toml`, such as "no evidence of"."""
 
 import re
 import tomllib

@@ -56,7 +56,7 @@ def _marker_stands_alone(
     if not items:
         return "," in gap
     if items[-1].kind not in MARKER_KINDS:
-        return is_terse or gap != " "
+        return is_terse or gap not in (" ", " activating ", " sensitizing ")
     if "," not in gap and not _AND.search(gap):
         return False
     if _OWN_SIGN.search(text, marker.start, marker.end):
@@ -78,7 +78,7 @@ def _name_stands_alone(
 ) -> bool:
     if _AND.search(gap):
         return False
-    if not items and name.kind == "disease" and "," not in gap and _SPENT.search(gap):
+    if not items and name.kind == "disease" and not ("," in gap and is_announced) and _SPENT.search(gap):
         return True
     if not is_terse:
         return False

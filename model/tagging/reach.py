@@ -22,7 +22,7 @@ CLOSERS = {
     "conditional": _STOP | {"obligation"},
     "subject": _STOP | {"obligation"},
     **dict.fromkeys(("history", "diagnosis", "optional", "demand", "allergy", "aside"), _STOP),
-    **dict.fromkeys(("severe", "qualified", "timed", "failure", "use"), _STOP),
+    **dict.fromkeys(("severe", "qualified", "timed", "failure", "use", "jointly", "altered"), _STOP),
 }
 # After a comma these end a negation too, as in "ruled out lymphoma, biopsy showed carcinoma".
 _NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})
@@ -30,7 +30,9 @@ _NEW_STATEMENT = frozenset({"diagnosis", "prior", "wish"})
 _LASTING = frozenset({"exception", "family", "history", "subject", "failure", "aside"})
 _REACH = 70
 _OF_A_LIST = frozenset({"negation", "optional", "hypothetical", "severe", "qualified"})
-_LINK = re.compile(r"(?<!mutation)(?<!mutations)(?<!alterations) (?:with|for|in|who|harbou?ring|treated) ")
+_LINK = re.compile(
+    r"(?<!mutation)(?<!mutations)(?<!alterations)(?<!positive) (?:with|for|in|who|harbou?ring|treated) "
+)
 # "Osimertinib, or chemotherapy within 3 weeks" has two clauses; "A, B, or C within 3 weeks" has one.
 _SECOND_CLAUSE = re.compile(
     r"[^,]*, (?:or|and) [^,]*$"

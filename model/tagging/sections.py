@@ -10,13 +10,16 @@ from trialsift.model.tagging.cues import Kinds, find_cues, kinds_in
 from trialsift.model.tagging.sentences import lead_ins, list_end
 
 _VERDICTS = frozenset({"barring", "permission", "admission"})
-_PASSED_ON = frozenset({"exception", "denial", "family", "history", "prior", "use", "passing", "cohort"})
+_PASSED_ON = frozenset(
+    {"exception", "denial", "family", "history", "prior", "use", "passing", "deadlines", "cohort"}
+)
 # What each kind of heading gives the names under it.
 _HEADED = {kind: kind for kind in ("family", "history", "negation", "pending", "allergy", "wish")} | {
     "relative": "family",
     "reported": "forgone",
 }
 _SHORT_LEAD_IN = 30
+_BRACKETED = re.compile(r"\((?:unless|except|excluding|other than)\b(?:(?!following|below)[^()])*\)", re.I)
 _LINE = re.compile(r"[^\n]+")
 # A heading stands alone or ends in a colon, and may follow a sentence on its line.
 _LABEL = re.compile(r"(?:^|(?<=[.;] ))[\W\d]{0,4}([a-z][\w /&()-]{0,60}?) ?(?::|\r?$)", re.I | re.M)
@@ -39,6 +42,8 @@ class Section(NamedTuple):
         kinds = self.kinds
         if mention.polarity != "positive":
             kinds -= {"negation", "pending"}
+        if "deadlines" in kinds and "prior" in mention.context:
+            kinds -= {"passing"}
         if mention.kind not in MARKER_KINDS:
             kinds -= {"pending"}
         if mention.kind != "drug" or not mention.context.isdisjoint({"prior", "hypothetical", "negation"}):
@@ -50,6 +55,9 @@ def governed_lists(text: str, folded: str) -> Iterator[Section]:
     """The cues of a line such as "None of the following:" hold for the items under it."""
     for start, end in lead_ins(text):
         kinds = kinds_in(find_cues(folded[start:end]))
+        if "exception" in kinds and _BRACKETED.search(text, start, end):
+            # An exception that is closed in its brackets is not what the items list.
+            kinds -= {"exception"}
         if " criteria " in folded[start : end + 1]:
             # A date in the line over all the criteria is no washout for each of them.
             kinds -= {"prior", "use", "passing"}

@@ -13,7 +13,7 @@ from trialsift.model.trial import Trial
 @pytest.fixture(scope="module")
 def annotate(vocabulary):
     annotator = Annotator(vocabulary)
-    return lambda **fields: annotator.annotate(Trial("T", conditions=["Solid tumor"], **fields))
+    return lambda **fields: annotator.annotate(Trial("T", **{"conditions": ["Solid tumor"]} | fields))
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +155,97 @@ def test_the_line_of_treatment(conflicts, query, fields, has_conflict):
 
 
 def test_a_barred_regimen_does_not_bar_each_of_its_drugs(conflicts):
-    bar = {"exclusion": "Prior treatment with R-GemOx"}
+    bar = {"conditions": ["Lymphoma"], "exclusion": "Prior treatment with R-GemOx"}
     assert conflicts("lymphoma after rituximab", **bar) == []
     assert conflicts("lymphoma after R-GemOx", **bar) == ["May exclude prior R-GemOx"]
+
+
+@pytest.mark.parametrize(
+    ("query", "exclusion", "has_conflict"),
+    [
+        ("EGFR L858R", "EGFR mutations other than exon 19 deletion or L858R", False),
+        ("EGFR G719S", "EGFR mutations other than exon 19 deletion or L858R", True),
+        ("BRAF V600E", "Any BRAF mutation except V600", False),
+        ("BRAF V600E", "Any BRAF mutation except V600K", True),
+        ("KRAS G12D", "RAS mutations, apart from KRAS G12D", False),
+        ("KRAS G12D", "RAS mutations, apart from KRAS mutations", False),
+        ("EGFR L858R", "EGFR mutation, unless progressed on a TKI", False),
+        ("EGFR L858R", "Known driver mutations (e.g., EGFR, ALK)", True),
+        ("ROS1 fusion", "Targetable alterations such as ALK or ROS1", True),
+        ("EGFR L858R", "Unknown EGFR status", False),
+        ("ALK fusion", "EGFR or ALK mutations", True),
+        ("melanoma, brain metastases", "Brain metastases, unless treated", False),
+        ("melanoma, untreated brain metastases", "Brain metastases, unless treated", True),
+        ("cancer after osimertinib", "Prior chemotherapy or targeted therapy", True),
+        ("cancer after docetaxel", "Prior targeted therapy", False),
+        ("cancer after osimertinib", "Targeted therapy within 2 weeks", False),
+        ("cancer after docetaxel", "Unwilling to stop treatment with chemotherapy", False),
+        ("cancer after crizotinib", "- Prior MET inhibitor\n- Crizotinib within 3 months", False),
+        (
+            "cancer after pemigatinib",
+            "- These, within the stated time:\n  - Surgery within 4 weeks\n  - Prior FGFR inhibitor",
+            True,
+        ),
+    ],
+)
+def test_a_bar_and_its_exceptions(conflicts, query, exclusion, has_conflict):
+    assert bool(conflicts(query, exclusion=exclusion)) == has_conflict
+
+
+@pytest.mark.parametrize(
+    ("query", "inclusion", "has_conflict"),
+    [
+        ("ROS1 fusion", "Must NOT be positive for EGFR L858R, or ALK or ROS1 rearrangement", True),
+        ("EGFR L858R", "Absence of tumor activating EGFR mutations", True),
+        ("KRAS wild-type", "RAS-mutant tumor", True),
+        ("KRAS wild-type, NRAS Q61K", "RAS-mutant tumor", False),
+        ("KRAS G12R", "Everyone (unless otherwise noted):\n- RAS mutation", False),
+        ("KRAS G12R", "Everyone (except in the run-in):\n- RAS mutation", False),
+        ("AML unfit for intensive chemotherapy", "AML, eligible to receive intensive chemotherapy", True),
+        ("AML unfit for intensive chemotherapy", "AML, not a candidate for intensive induction", False),
+        ("AML fit for intensive chemotherapy", "AML, ineligible for intensive induction", True),
+    ],
+)
+def test_what_the_criteria_ask_for(conflicts, query, inclusion, has_conflict):
+    assert bool(conflicts(query, inclusion=inclusion)) == has_conflict
+
+
+@pytest.mark.parametrize(
+    ("query", "fields", "has_conflict"),
+    [
+        ("colon cancer", {"exclusion": "Colorectal cancer"}, True),
+        ("colon cancer", {"inclusion": "Solid tumor other than colorectal cancer with BRAF V600E"}, True),
+        ("colon cancer", {"inclusion": "Colorectal cancer", "exclusion": "Another GI cancer"}, False),
+        ("colon cancer", {"exclusion": "Another cancer"}, False),
+        ("lung adenocarcinoma", {"exclusion": "NSCLC patients with a driver"}, False),
+        ("cholangiocarcinoma", {"title": "Solid tumors (excluding cholangiocarcinoma)"}, True),
+        ("AML", {"conditions": ["Advanced cancer"], "inclusion": "Solid tumor"}, True),
+        ("AML", {"conditions": ["Advanced cancer"], "inclusion": "Solid tumor or leukemia"}, False),
+        ("SCLC", {"conditions": ["Lung cancer"], "inclusion": "Confirmed NSCLC"}, True),
+        ("SCLC", {"conditions": ["Lung cancer"], "inclusion": "NSCLC or SCLC"}, False),
+        ("squamous NSCLC", {"conditions": ["NSCLC"], "inclusion": "Lung adenocarcinoma"}, True),
+        ("squamous NSCLC", {"conditions": ["NSCLC"], "inclusion": "Squamous or non-squamous NSCLC"}, False),
+        ("squamous NSCLC", {"conditions": ["NSCLC"], "inclusion": "Squamous and non-squamous NSCLC"}, False),
+        (
+            "lung adenocarcinoma",
+            {"conditions": ["NSCLC"], "title": "In non-squamous or squamous NSCLC"},
+            False,
+        ),
+        ("mCRPC", {"conditions": ["Prostate cancer"], "title": "Hormone-sensitive prostate cancer"}, True),
+    ],
+)
+def test_a_barred_supertype_or_an_opposite_subtype(conflicts, query, fields, has_conflict):
+    assert bool(conflicts(query, **fields)) == has_conflict
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_asked_for"),
+    [
+        ({"title": "Exercise after CAR-T", "inclusion": "Scheduled to receive CAR-T"}, False),
+        ({"title": "Epcoritamab before and after CAR-T"}, False),
+        ({"title": "Epcoritamab after CAR-T"}, True),
+        ({"inclusion": "Previously treated with both a BTK inhibitor and CAR-T"}, True),
+    ],
+)
+def test_a_drug_that_is_still_to_come_is_not_prior(annotate, fields, is_asked_for):
+    assert ("p:drug:car-t" in annotate(**fields).tags.split()) == is_asked_for
