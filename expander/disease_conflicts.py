@@ -41,12 +41,13 @@ def disease_rules(disease: DiseaseEvidence) -> Iterator[Rule]:
 
 
 def _bars(disease: DiseaseEvidence, lineage: list[str]) -> Iterator[Rule]:
-    """A trial that asks for the disease, or for something between it and what is barred, bars the rest."""
+    """A trial that asks for or excepts the disease, or something between it and the bar, bars the rest."""
     vocabulary = disease.vocabulary
     for barred in lineage:
         if barred == disease.id or barred not in _TOO_WIDE:
-            between = (one for one in lineage if vocabulary.is_a(one, barred))
+            between = [one for one in lineage if vocabulary.is_a(one, barred)]
             wanted = has(tags.within(SELECTING, disease.id), tags.named(SELECTING, between))
+            wanted |= has(tags.named(tags.ALLOWED, (one for one in between if one != barred)))
             sign = has(tags.named(tags.EXCLUSION, [barred]))
             yield Rule("conflict.disease", disease.id, f"Excludes {vocabulary[barred].name}", sign, wanted)
 

@@ -26,6 +26,8 @@ _CLEAR_PANEL = re.compile(
     rf"{_INFECTION}(?: +(?:{_INFECTION}|and|or|[abc12]|19|tests?|testing|serolog\w+|are|were|all|both))"
     r"{1,14} +(?:sero)?neg(?:ative)?\b(?! for)"
 )
+# Only some of a gene's mutations are meant.
+_SOME = ("uncommon ", "rare ", "atypical ")
 _NON = ("non ", "nonacute ")
 _SAME_THERAPY = re.compile(r" (?:based |containing )?")
 _WIDE_THERAPY = ("chemo", "immunotherap")
@@ -48,6 +50,8 @@ def read_neighbours(sentence: Sentence) -> None:
         if mention.kind in MARKER_KINDS:
             if "conditional" in mention.context:
                 mention.context |= {"bare"}
+            if mention.id.endswith(":mutation") and folded.endswith(_SOME, 0, mention.start):
+                mention.context |= {"qualified"}
             continue
         pattern = _SUFFIXES.get(mention.kind)
         suffix = pattern and pattern.match(folded, mention.end)
