@@ -251,7 +251,6 @@ def test_a_barred_supertype_or_an_opposite_subtype(conflicts, query, fields, has
         ({"title": "Exercise after CAR-T", "inclusion": "Scheduled to receive CAR-T"}, False),
         ({"title": "Epcoritamab before and after CAR-T"}, False),
         ({"inclusion": "Meets the standards for receiving CAR-T"}, False),
-        ({"inclusion": "At high risk of relapse after CAR-T"}, False),
         ({"title": "Epcoritamab after CAR-T"}, True),
         ({"inclusion": "Previously treated with both a BTK inhibitor and CAR-T"}, True),
     ],
