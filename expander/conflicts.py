@@ -179,6 +179,6 @@ def _setting_rules(case: Case) -> Iterator[Rule]:
             reason = f"Is for patients {whom} for intensive chemotherapy"
             yield Rule("conflict.line", "fitness", reason, fact(other), fact(own))
     if patient.stage == "advanced":
-        yield Rule("conflict.stage", "stage", "Is for early-stage disease", early, advanced)
+        yield Rule("conflict.stage", "stage", "Is for disease that has not spread", early, advanced)
     elif patient.stage == "early":
         yield Rule("conflict.stage", "stage", "Is for advanced disease", advanced, early)

@@ -24,9 +24,24 @@ class Check(Struct, frozen=True):
         return bool(self.tags or self.options or self.required)
 
     def __or__(self, other: "Check") -> "Check":
-        if self.required or other.required:
-            return Check(options=(self, other)) if self and other else self or other
-        return Check(self.tags | other.tags, self.options + other.options)
+        if not (self and other):
+            return self or other
+        options = list(self._as_options())
+        for option in other._as_options():
+            # (a - x) | (b - x) is (a | b) - x, which the engine reads and runs once.
+            twin = next((at for at, one in enumerate(options) if one._differs_only_in_sign(option)), None)
+            if twin is None:
+                options.append(option)
+            else:
+                sign = options[twin].required[0] | option.required[0]
+                options[twin] = Check(required=(sign,), forbidden=option.forbidden)
+        return Check(self.tags | other.tags, tuple(options))
+
+    def _as_options(self) -> tuple["Check", ...]:
+        return (self,) if self.required else self.options
+
+    def _differs_only_in_sign(self, other: "Check") -> bool:
+        return len(self.required) == len(other.required) == 1 and self.forbidden == other.forbidden
 
     def __and__(self, other: "Check") -> "Check":
         return Check(required=(self, other)) if self and other else NEVER
