@@ -1,7 +1,7 @@
 """Conflicts with the diagnosis: a trial bars it or a supertype, or is for a disease that it cannot be."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from trialsift.expander.rule import Rule
 from trialsift.model import tags
@@ -69,8 +69,8 @@ def _other_disease_rules(
     yield rule(has(tags.within(tags.INCLUSION, other)), wanted | has(tags.named(tags.INCLUSION, whole)))
 
 
-def _opposites(vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
-    for first, second in (map(vocabulary.lookup, pair) for pair in _OPPOSITES):
-        if first and second:
-            yield first.readings[0], second.readings[0]
-            yield second.readings[0], first.readings[0]
+@lru_cache(maxsize=2)
+def _opposites(vocabulary: Vocabulary) -> list[tuple[str, str]]:
+    names = (map(vocabulary.lookup, pair) for pair in _OPPOSITES)
+    pairs = [(first.readings[0], second.readings[0]) for first, second in names if first and second]
+    return pairs + [(second, first) for first, second in pairs]

@@ -50,12 +50,7 @@ def signals(case: Case) -> Iterator[Signal]:
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))
     yield from _signals(_history(case), 1.0 if case.query.is_oncology else _EVERYDAY_DRUG_SCALE)
-    for addition in case.expansion.added("recommended"):
-        named = has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id]))
-        # Beside a diagnosis they only break ties; without one they hint at it.
-        yield Signal(
-            "recommended.tie" if case.disease else "recommended.hint", named.clause(), addition.weight
-        )
+    yield from _recommended(case)
     yield from _person(case.query.patient)
     yield from text_signals(case)
     yield from finding_signals(case)
@@ -131,6 +126,17 @@ def _history(case: Case) -> Checks:
     elif patient.treated:
         # Whoever needs another drug has seldom an early cancer; too unsure to be shown as a conflict.
         yield "conflict.early", fact(tags.EARLY) - fact(tags.ADVANCED)
+
+
+def _recommended(case: Case) -> Iterator[Signal]:
+    """Beside a diagnosis they only break ties, which one clause can do; without one they hint at it."""
+    additions = case.expansion.added("recommended")
+    named = [has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id])) for addition in additions]
+    if case.disease:
+        yield from _signals([("recommended.tie", any_of(named))])
+    else:
+        for addition, check in zip(additions, named, strict=True):
+            yield Signal("recommended.hint", check.clause(), addition.weight)
 
 
 def _person(patient: Patient) -> Iterator[Signal]:
