@@ -85,7 +85,9 @@ class Tagger:
         diseases = [name for name in others if name.kind == "disease"]
         read_minus_signs(lowered, diseases, self.vocabulary)
         elided = find_elided(lowered, folded, diseases, self.vocabulary)
-        return _overlay(list(with_states(others, doubt)), sorted([*markers, *elided], key=_START))
+        found = _overlay(list(with_states(others, doubt)), sorted([*markers, *elided], key=_START))
+        # Some markers are inferred rather than looked up, and a stored vocabulary may not have them.
+        return [mention for mention in found if mention.kind != "marker" or self.vocabulary.get(mention.id)]
 
     def _longest_names(self, text: str, folded: str, typed: bool) -> tuple[list[Mention], dict[int, Guard]]:
         """The names that no longer one overlaps, and the guards on them by where they end."""

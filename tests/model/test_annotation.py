@@ -1,3 +1,5 @@
+from copy import copy
+
 import pytest
 
 from trialsift.model import tags
@@ -118,3 +120,12 @@ def test_each_tag_points_at_its_words(annotate):
         next(s for tag, s in zip(trial.tags.split(), trial.spans, strict=True) if tag[0] == "x")
     )
     assert Layout(trial).text[start:end] == "Tagrisso"
+
+
+def test_a_stored_vocabulary_need_not_have_the_inferred_markers(vocabulary):
+    stored = copy(vocabulary)
+    stored.get = lambda concept_id: None if concept_id.startswith("marker:") else vocabulary.get(concept_id)
+    trial = Trial("T", "A study in melanoma", inclusion="Platinum-resistant disease\nPD-L1 TPS 80%")
+    tagged = Annotator(stored).annotate(trial).tags
+    assert "i:gene:CD274" in tagged.split()
+    assert "marker:" not in tagged
