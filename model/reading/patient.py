@@ -3,7 +3,9 @@
 import re
 from typing import Literal
 
+from trialsift.model.fitness import fitness_in
 from trialsift.model.folding import fold, lower
+from trialsift.model.layout import unpack_span
 from trialsift.model.query import Patient
 from trialsift.model.tagging.setting import find_setting
 
@@ -139,4 +141,4 @@ def _read_setting(patient: Patient, folded: str) -> list[Span]:
         patient.stage = "early"
     if "pretreated" in stated or "untreated" in stated:
         patient.treated = "pretreated" in stated
-    return list(stated.values())
+    return [*stated.values(), *map(unpack_span, fitness_in(folded, 0, len(folded)).values())]

@@ -135,6 +135,10 @@ def test_a_minus_word_can_be_taken_back(read):
     assert read("melanoma -BRAF", removed=frozenset({"gene:BRAF"})).unwanted == []
 
 
+def test_fitness_is_not_searched_as_words(read):
+    assert read("AML unfit for intensive chemotherapy").other_words == []
+
+
 def test_a_pending_result_does_not_count(read):
     assert roles(read("NSCLC EGFR pending"))["EGFR pending"] == "ignored"
 
