@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from trialsift.expander.rule import Rule
 from trialsift.model import tags
-from trialsift.model.concepts import BLOOD_CANCER, SITELESS_CANCERS, SOLID_TUMOR
+from trialsift.model.concepts import BLOOD_CANCER, HISTOLOGIES, SITELESS_CANCERS, SOLID_TUMOR
 from trialsift.model.evidence import BASKETS, DiseaseEvidence
 from trialsift.model.logic import has
 from trialsift.model.tags import SELECTING
@@ -13,8 +13,6 @@ from trialsift.model.vocabulary import Vocabulary
 
 # Nearly every trial bars "other cancers" and the like, and does not mean the patient's own.
 _TOO_WIDE = frozenset({*BASKETS, *SITELESS_CANCERS})
-# Those narrower than "cancer" and "carcinoma".
-_HISTOLOGIES = SITELESS_CANCERS[2:]
 # No cancer is both. Most subtypes are not so: a serous ovarian cancer may also be platinum-resistant.
 _OPPOSITES = (
     ("small cell lung cancer", "non-small cell lung cancer"),
@@ -57,7 +55,7 @@ def _other_disease_rules(
 ) -> Iterator[Rule]:
     rule = partial(Rule, "conflict.disease", disease.id, f"Is for {disease.vocabulary[other].name}")
     # "Adenocarcinoma or squamous carcinoma of the esophagus" names the first without its organ.
-    histologies = (one for one in lineage if one in _HISTOLOGIES)
+    histologies = (one for one in lineage if one in HISTOLOGIES)
     # A basket's list of diseases is often only of examples.
     wanted = has(
         tags.within(SELECTING, own), tags.named(SELECTING, histologies), tags.named(tags.SCOPE, [SOLID_TUMOR])

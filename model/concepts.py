@@ -10,6 +10,8 @@ from msgspec import Struct
 # A `term` is a MeSH descriptor of none of the other kinds, such as a procedure or an organ.
 Kind = Literal["disease", "gene", "variant", "marker", "drug", "term"]
 Polarity = Literal["positive", "negative", "low"]
+# Where some words start and end in a text.
+Span = tuple[int, int]
 
 MARKER_KINDS = frozenset({"gene", "variant", "marker"})
 
@@ -17,8 +19,10 @@ NEOPLASMS = "D009369"
 SOLID_TUMOR = "disease:solid-tumor"
 BLOOD_CANCER = "D019337"
 CANCER_DRUGS = "D000970"
-# Cancer, carcinoma, adenocarcinoma, squamous and small cell carcinoma: each says nothing of the organ.
-SITELESS_CANCERS = (NEOPLASMS, "D002277", "D000230", "D002294", "D018288")
+# Adenocarcinoma, squamous cell and small cell carcinoma.
+HISTOLOGIES = ("D000230", "D002294", "D018288")
+# With "cancer" and "carcinoma", the names that say nothing of the organ.
+SITELESS_CANCERS = (NEOPLASMS, "D002277", *HISTOLOGIES)
 
 
 class Concept(Struct, frozen=True, array_like=True, omit_defaults=True):

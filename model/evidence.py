@@ -145,7 +145,8 @@ class MarkerEvidence(ConceptEvidence):
     def discussed(self) -> Check:
         """The gene matters to the trial in some way: in either state, or as the target of drugs."""
         states = (
-            tags.within(tags.INCLUSION + tags.BODY, term) for term in (self.gene, f"{self.gene}~negative")
+            tags.within(tags.INCLUSION + tags.BODY, term)
+            for term in (self.gene, join_term(self.gene, "negative"))
         )
         return self.mentioned | has(*states) | self.class_at(tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED)
 
@@ -153,7 +154,7 @@ class MarkerEvidence(ConceptEvidence):
     def in_any_state(self) -> Check:
         places = tags.ANYWHERE + tags.EXCLUSION + tags.ALLOWED
         return self.mentioned | has(
-            tags.within(places, self.gene), tags.within(places, f"{self.gene}~negative")
+            tags.within(places, self.gene), tags.within(places, join_term(self.gene, "negative"))
         )
 
     @cached_property

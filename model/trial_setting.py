@@ -7,9 +7,10 @@ a wrong tag buries a good trial, and a missing one costs little.
 import re
 
 from trialsift.model import tags
+from trialsift.model.concepts import Span
 from trialsift.model.layout import Layout, pack_span
 from trialsift.model.tagging import demands
-from trialsift.model.tagging.demands import Span, find_demand
+from trialsift.model.tagging.demands import find_demand
 from trialsift.model.tagging.setting import find_setting
 
 _OPPOSITE = {"untreated": "pretreated", "pretreated": "untreated"}

@@ -3,13 +3,13 @@
 import re
 from typing import Literal
 
+from trialsift.model.concepts import Span
 from trialsift.model.fitness import fitness_in
 from trialsift.model.folding import fold, lower
 from trialsift.model.layout import unpack_span
 from trialsift.model.query import Patient
 from trialsift.model.tagging.setting import find_setting
 
-Span = tuple[int, int]
 Sex = Literal["FEMALE", "MALE"]
 
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}

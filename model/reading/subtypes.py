@@ -6,13 +6,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Mention
+from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Mention, Span
 from trialsift.model.evidence import BASKETS
 from trialsift.model.reading.diagnosis import METASTASIS
 from trialsift.model.tagging.sentences import sentence_around
 from trialsift.model.vocabulary import Vocabulary
 
-Span = tuple[int, int]
 # A cancer, and where the words stand that told it.
 Part = tuple[str, Span]
 

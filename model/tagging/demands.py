@@ -7,10 +7,9 @@ They are matched in lower case, with spaces for hyphens.
 
 import re
 
+from trialsift.model.concepts import Span
 from trialsift.model.folding import lower
 from trialsift.model.tagging.sentences import sentence_around
-
-Span = tuple[int, int]
 
 _WORD = r"[\w/+()]{1,30} "
 _SUBJECT = (
