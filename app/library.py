@@ -5,23 +5,23 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, Self
 
-from trialsift.expander.case import Case
-from trialsift.expander.expand import expand as expand_query
-from trialsift.expander.expansion import DEFAULT_ARM, arm_named
-from trialsift.expander.explain import Explainer
-from trialsift.expander.explanation import HumanPM
-from trialsift.expander.filters import Filters
-from trialsift.expander.places import find_place
+from trialsift.expander.expansion.arms import DEFAULT_ARM, arm_named
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.expansion.expand import expand as expand_query
+from trialsift.expander.filters.places import find_place
+from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
-from trialsift.expander.results import Results
+from trialsift.expander.results.explain import Explainer
+from trialsift.expander.results.hits import Results
+from trialsift.expander.results.reasons import HumanPM
 from trialsift.expander.rewrite.matchers import NameMatcher
 from trialsift.expander.rewrite.rewriter import Rewriter
 from trialsift.expander.search import Searcher
-from trialsift.indexer.generation import packaged_vocabulary
-from trialsift.model.annotation import Annotator
+from trialsift.indexer.generations.generation import packaged_vocabulary
 from trialsift.model.concepts import Mention
 from trialsift.model.errors import InputError, TrialsiftError
-from trialsift.model.tagger import Tagger
+from trialsift.model.tags.annotate import Annotator
+from trialsift.model.text.tagger import Tagger
 from trialsift.model.trial import Trial
 from trialsift.settings import Settings, connect
 

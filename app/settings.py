@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 import platformdirs
 
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine.client import Engine
 from trialsift.model.errors import InputError
 
 if TYPE_CHECKING:

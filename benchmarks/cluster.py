@@ -24,12 +24,12 @@ from common import SHARED, print_table
 from trialsift.embedded import process
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
-from trialsift.indexer import jobs
-from trialsift.indexer.engine import Engine
-from trialsift.indexer.mapping import IndexSettings
-from trialsift.indexer.options import Options
-from trialsift.indexer.patience import patiently
-from trialsift.indexer.sources import read_trials
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.retrying import patiently
+from trialsift.indexer.generations.mapping import IndexSettings
+from trialsift.indexer.loading import jobs
+from trialsift.indexer.loading.options import Options
+from trialsift.indexer.sources.read import read_trials
 
 NODES = ("a", "b", "c")
 TRIALS = 4000

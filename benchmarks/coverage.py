@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator
 
 from common import SHARED, print_table
 
-from trialsift.indexer.sources import read_trials
+from trialsift.indexer.sources.read import read_trials
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, Mention
-from trialsift.model.derived import symbol_of
-from trialsift.model.tagger import Tagger
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.text.tagger import Tagger
+from trialsift.model.vocabulary.derived import symbol_of
+from trialsift.model.vocabulary.table import Vocabulary
 
 OFTEN = 10  # trials
 SHOWN_GAPS = 40

@@ -14,8 +14,8 @@ from typing import Any
 
 from common import SHARED, open_searcher, print_table
 
-from trialsift.expander.lab.topics import read_topics
-from trialsift.indexer.engine import Engine
+from trialsift.expander.experiments.topics import read_topics
+from trialsift.indexer.engine.client import Engine
 
 Body = dict[str, Any]
 FIELDS = ["title^2", "conditions^2", "summary", "interventions.name", "inclusion"]

@@ -22,12 +22,12 @@ from typing import NamedTuple
 import psutil
 from common import SHARED, print_table
 
-from trialsift.indexer import jobs
-from trialsift.indexer.engine import Engine
-from trialsift.indexer.formats.record import Record
-from trialsift.indexer.indexes import delete_indexes
-from trialsift.indexer.sources import read_records
-from trialsift.loading import default_options
+from trialsift.commands.job_options import default_options
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.generations.aliases import delete_indexes
+from trialsift.indexer.loading import jobs
+from trialsift.indexer.sources.formats.record import Record
+from trialsift.indexer.sources.read import read_records
 from trialsift.settings import Settings, connect
 
 TRIALS = str(SHARED / "trials")

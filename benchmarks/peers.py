@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from trialsift.expander.lab.trec import PMTopic
-from trialsift.indexer.mapping import TEXT_FIELDS
+from trialsift.expander.experiments.trec import PMTopic
+from trialsift.indexer.generations.mapping import TEXT_FIELDS
 
 Clause = dict[str, Any]
 

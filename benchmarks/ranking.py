@@ -17,11 +17,11 @@ from common import SHARED, open_searcher, print_table
 from msgspec.structs import replace
 from peers import Clause, TrecRecipe, bm25
 
-from trialsift.expander.expansion import ARMS, Arm
-from trialsift.expander.filters import Filters
-from trialsift.expander.lab.metrics import DEPTH, HEADLINE_METRICS, answerable, mean_scores
-from trialsift.expander.lab.runs import indexed_among, ranking
-from trialsift.expander.lab.topics import read_pm_topics, read_qrels, read_topics
+from trialsift.expander.expansion.arms import ARMS, Arm
+from trialsift.expander.experiments.metrics import DEPTH, HEADLINE_METRICS, answerable, mean_scores
+from trialsift.expander.experiments.runs import indexed_among, ranking
+from trialsift.expander.experiments.topics import read_pm_topics, read_qrels, read_topics
+from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import MAX_DEPTH
 from trialsift.expander.search import Searcher
 

@@ -22,7 +22,7 @@ from trialsift.model.recommenders import (
     fit_recommender,
     load_recommender,
 )
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.vocabulary.table import Vocabulary
 
 SUBJECTS, OTHER_TERMS = 12, 42  # about 49 distinct terms a trial, as in the registry
 TOPIC_SIZE = 40

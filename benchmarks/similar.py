@@ -18,12 +18,12 @@ import click
 from common import SHARED, open_searcher, print_table
 from ranking import COLLECTIONS
 
-from trialsift.expander.filters import Filters
-from trialsift.expander.lab.runs import indexed_among
-from trialsift.expander.lab.topics import read_qrels
+from trialsift.expander.experiments.runs import indexed_among
+from trialsift.expander.experiments.topics import read_qrels
+from trialsift.expander.filters.structured import Filters
 from trialsift.expander.search import Searcher
-from trialsift.expander.similar import similar_trials
-from trialsift.indexer.mapping import TEXT_FIELDS
+from trialsift.expander.similar.find import similar_trials
+from trialsift.indexer.generations.mapping import TEXT_FIELDS
 
 DEPTH = 10
 # The best of the settings that were tried on these seeds.

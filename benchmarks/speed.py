@@ -21,15 +21,15 @@ from peers import TrecRecipe
 from workload import Workload
 
 import trialsift
-from trialsift.expander.case import Case
-from trialsift.expander.expansion import Expansion
-from trialsift.expander.explanation import HumanPM
-from trialsift.expander.lab.trec import PMTopic
-from trialsift.expander.passages import Passages
-from trialsift.expander.pm_verdict import Verdicts
+from trialsift.expander.expansion.arms import Expansion
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.experiments.trec import PMTopic
 from trialsift.expander.request import SearchRequest
-from trialsift.model.completion import complete
+from trialsift.expander.results.human_pm import Verdicts
+from trialsift.expander.results.passages import Passages
+from trialsift.expander.results.reasons import HumanPM
 from trialsift.model.trial import TaggedTrial
+from trialsift.model.vocabulary.completion import complete
 
 HITS = 20
 COMMAND_RUNS = 10

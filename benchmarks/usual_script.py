@@ -17,7 +17,7 @@ import ahocorasick
 from common import SHARED
 from peers import table_rows
 
-from trialsift.indexer.engine import NDJSON
+from trialsift.indexer.engine.client import NDJSON
 from trialsift.settings import Settings, connect
 
 Document = dict[str, Any]

@@ -8,8 +8,8 @@ from random import Random
 from common import SHARED
 from peers import table_rows
 
-from trialsift.expander.lab.topics import read_topics
-from trialsift.expander.lab.trec import PMTopic
+from trialsift.expander.experiments.topics import read_topics
+from trialsift.expander.experiments.trec import PMTopic
 from trialsift.expander.search import Searcher
 
 NOTE_CHARACTERS = 2000

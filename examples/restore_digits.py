@@ -16,9 +16,9 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 
-from trialsift.evaluation.hiding import hide_half
 from trialsift.model.recommenders.matrices import Dense
 from trialsift.model.recommenders.paper import PaperModel
+from trialsift.research.evaluation.hiding import hide_half
 
 SIDE = 8
 DRAWN = 12

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from trialsift.expander.expansion import DEFAULT_ARM, Arm
-from trialsift.expander.filters import Filters
+from trialsift.expander.expansion.arms import DEFAULT_ARM, Arm
+from trialsift.expander.filters.structured import Filters
 from trialsift.model.errors import InputError
 from trialsift.model.query import Edits
 

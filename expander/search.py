@@ -8,21 +8,21 @@ from typing import Any, Self
 
 from msgspec import Struct, field
 
-from trialsift.expander.case import Case
-from trialsift.expander.expand import expand
-from trialsift.expander.expansion import DEFAULT_ARM, Arm, Expansion
-from trialsift.expander.explain import Explainer
-from trialsift.expander.facets import Count, aggregations, read_facets, read_hidden
-from trialsift.expander.filters import Filters, filter_clauses, lower_unknowns, reach_clause
-from trialsift.expander.pm_filter import human_pm_filter
-from trialsift.expander.ranking import ranked_query
+from trialsift.expander.expansion.arms import DEFAULT_ARM, Arm, Expansion
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.expansion.expand import expand
+from trialsift.expander.filters.facets import Count, aggregations, read_facets, read_hidden
+from trialsift.expander.filters.human_pm import human_pm_filter
+from trialsift.expander.filters.structured import Filters, filter_clauses, lower_unknowns, reach_clause
+from trialsift.expander.ranking.compile import ranked_query
 from trialsift.expander.request import SearchRequest
-from trialsift.expander.results import Results, make_hit
-from trialsift.indexer.engine import Engine, EngineError
-from trialsift.indexer.generation import Generation, LiveGeneration
+from trialsift.expander.results.explain import Explainer
+from trialsift.expander.results.hits import Results, make_hit
+from trialsift.indexer.engine.client import Engine, EngineError
+from trialsift.indexer.generations.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
-from trialsift.model.logic import Clause, all_of
 from trialsift.model.query import NO_EDITS, Edits
+from trialsift.model.tags.checks import Clause, all_of
 from trialsift.model.trial import TaggedTrial
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.

@@ -13,8 +13,8 @@ import msgspec
 
 from trialsift.model import tags
 from trialsift.model.concepts import BLOOD_CANCER
-from trialsift.model.evidence import MarkerEvidence
-from trialsift.model.logic import NEVER, Check, any_of, fact, has
+from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
+from trialsift.model.tags.signs import MarkerSigns
 
 FORMAT: Final = 1
 # Sums of its multiples are the same in the engine's floats as here.
@@ -36,10 +36,10 @@ def shipped_coefficients() -> Coefficients:
 
 
 class PMChecks:
-    def __init__(self, markers: list[MarkerEvidence]) -> None:
+    def __init__(self, markers: list[MarkerSigns]) -> None:
         cancer, led, targeted = fact(tags.CANCER), fact(tags.MARKER_LED), fact(tags.TARGETED_STUDY)
 
-        def for_a_marker(check: Callable[[MarkerEvidence], Check], for_any_gene: Check = led) -> Check:
+        def for_a_marker(check: Callable[[MarkerSigns], Check], for_any_gene: Check = led) -> Check:
             return any_of(map(check, markers)) if markers else for_any_gene
 
         self.features = {
@@ -66,7 +66,7 @@ class PMChecks:
 
 
 class Classifier:
-    def __init__(self, markers: list[MarkerEvidence]) -> None:
+    def __init__(self, markers: list[MarkerSigns]) -> None:
         self.coefficients = shipped_coefficients()
         checks = PMChecks(markers)
         self.required = checks.required

@@ -17,11 +17,11 @@ from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
 from trialsift.cli import SETTING_FLAGS, main
+from trialsift.commands.job_options import default_options
 from trialsift.examples import EXAMPLE_FILES
 from trialsift.expander.search import Searcher
-from trialsift.indexer.jobs import rebuild
-from trialsift.loading import default_options
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.indexer.loading.jobs import rebuild
+from trialsift.model.vocabulary.table import Vocabulary
 from trialsift.settings import Settings, connect
 from trialsift.webui.application import WebSettings, create_app
 

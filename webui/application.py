@@ -9,8 +9,11 @@ from werkzeug.exceptions import HTTPException
 
 from trialsift.expander.search import Searcher
 from trialsift.model.errors import TrialsiftError
-from trialsift.webui import api, es, hosting, lab, pages, wording
+from trialsift.webui import es, experiments, hosting
+from trialsift.webui.api import views as api
 from trialsift.webui.freshness import data_status_if_known
+from trialsift.webui.pages import template_filters
+from trialsift.webui.pages import views as pages
 from trialsift.webui.replies import add_safety_headers, failure_reply
 
 MAX_BODY_BYTES = 1_000_000
@@ -34,13 +37,13 @@ def create_app(searcher: Searcher, settings: WebSettings) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES)
     app.extensions.update(searcher=searcher, settings=settings)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.filters.update(template_filters.FILTERS)
     app.add_template_global(data_status_if_known)
 
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(api.blueprint)
     app.register_blueprint(es.blueprint)
-    app.register_blueprint(lab.blueprint)
+    app.register_blueprint(experiments.blueprint)
     hosting.protect(app, settings.allowed_hosts, settings.prefix)
 
     app.register_error_handler(TrialsiftError, failure_reply)

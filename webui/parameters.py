@@ -7,9 +7,9 @@ import msgspec
 from flask import request
 from msgspec import Meta, Struct
 
-from trialsift.expander.expansion import ARMS, DEFAULT_ARM, Arm, arm_named
-from trialsift.expander.filters import PHASES, STUDY_TYPES, Filters, parse_codes, parse_status
-from trialsift.expander.places import find_place
+from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM, Arm, arm_named
+from trialsift.expander.filters.places import find_place
+from trialsift.expander.filters.structured import PHASES, STUDY_TYPES, Filters, parse_codes, parse_status
 from trialsift.expander.request import DEFAULT_SIZE, MAX_SIZE, SearchRequest, Sort
 from trialsift.model.errors import InputError
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits

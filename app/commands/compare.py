@@ -4,17 +4,23 @@ from pathlib import Path
 
 import click
 
+from trialsift.commands.experiment_options import (
+    FILE,
+    json_option,
+    print_json,
+    status_option,
+    variants_option,
+)
+from trialsift.commands.experiment_tables import print_comparison
 from trialsift.commands.querying import open_searcher
-from trialsift.expander.expansion import DEFAULT_ARM
-from trialsift.expander.filters import Filters, parse_status
-from trialsift.expander.lab.compare import compare
-from trialsift.expander.lab.listings import SHOWN
-from trialsift.expander.lab.topics import read_qrels, read_topics
-from trialsift.expander.lab.variants import choose, read_variants
-from trialsift.lab.options import FILE, json_option, print_json, status_option, variants_option
-from trialsift.lab.tables import print_comparison
+from trialsift.expander.expansion.arms import DEFAULT_ARM
+from trialsift.expander.experiments.compare import compare
+from trialsift.expander.experiments.listings import SHOWN
+from trialsift.expander.experiments.topics import read_qrels, read_topics
+from trialsift.expander.experiments.variants import choose, read_variants
+from trialsift.expander.filters.structured import Filters, parse_status
 from trialsift.model.errors import InputError, TrialsiftError
-from trialsift.webui.lab.report import render_report
+from trialsift.webui.experiments.report import render_report
 
 
 class WorseError(TrialsiftError):

@@ -6,17 +6,17 @@ from pathlib import Path
 import click
 import msgspec
 
+from trialsift.commands.experiment_tables import print_table
 from trialsift.commands.querying import open_searcher
-from trialsift.evaluation import pm_paper
-from trialsift.evaluation.blend_training import train_network
-from trialsift.evaluation.hiding import Split, split_records
-from trialsift.evaluation.pm_pairs import read_pairs
-from trialsift.evaluation.recommenders import MODEL_NAMES, measure_models, tune_paper_model
-from trialsift.evaluation.term_matrices import EXTRACTIONS, utility_matrix_of
-from trialsift.evaluation.term_metrics import Scores
-from trialsift.lab.tables import print_table
 from trialsift.model.recommenders import DEFAULT_RECOMMENDER
 from trialsift.model.recommenders.utility import MIN_TRIALS
+from trialsift.research.evaluation import pm_paper
+from trialsift.research.evaluation.blend_training import train_network
+from trialsift.research.evaluation.hiding import Split, split_records
+from trialsift.research.evaluation.pm_pairs import read_pairs
+from trialsift.research.evaluation.recommenders import MODEL_NAMES, measure_models, tune_paper_model
+from trialsift.research.evaluation.term_matrices import EXTRACTIONS, utility_matrix_of
+from trialsift.research.evaluation.term_metrics import Scores
 
 _SCORES = ["MSE", "MSER", "APTK", "APRK", "hidden P@3", "hidden top-3"]
 

@@ -4,9 +4,9 @@ import click
 import msgspec
 
 from trialsift.commands.querying import arm_option, json_option, open_searcher, query_argument, show
-from trialsift.expander.chips import ADDITION_GROUPS, plain_words, understood_chips
-from trialsift.expander.expansion import Arm, Expansion
-from trialsift.expander.reports import report_expansion
+from trialsift.expander.expansion.arms import Arm, Expansion
+from trialsift.expander.results.chips import ADDITION_GROUPS, plain_words, understood_chips
+from trialsift.expander.results.reports import report_expansion
 
 
 @click.command("expand")

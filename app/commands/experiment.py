@@ -5,14 +5,14 @@ from typing import get_args
 
 import click
 
+from trialsift.commands.experiment_options import FILE, json_option, open_store, print_json, variants_option
+from trialsift.commands.experiment_tables import print_clicks, print_table
 from trialsift.commands.querying import open_searcher
-from trialsift.expander.lab import experiments
-from trialsift.expander.lab.clicks import click_report
-from trialsift.expander.lab.experiments import Click, Experiment, Impression, Method
-from trialsift.expander.lab.store import Store
-from trialsift.expander.lab.variants import Published, checked_name, choose, read_variants, servable
-from trialsift.lab.options import FILE, json_option, open_store, print_json, variants_option
-from trialsift.lab.tables import print_clicks, print_table
+from trialsift.expander.experiments import live
+from trialsift.expander.experiments.clicks import click_report
+from trialsift.expander.experiments.live import Click, Experiment, Impression, Method
+from trialsift.expander.experiments.store import Store
+from trialsift.expander.experiments.variants import Published, checked_name, choose, read_variants, servable
 from trialsift.model.errors import InputError
 
 
@@ -55,13 +55,13 @@ def start(
         raise InputError("An experiment takes two arms; name them as in `raw,expanded`.")
     searcher = open_searcher()
     baseline, arm = servable(chosen, searcher.generation())
-    experiments.start(
+    live.start(
         Store(searcher),
         Experiment(
             checked_name(name),
             method,
             (baseline, arm),
-            started=experiments.now(),
+            started=live.now(),
             keep_queries=keep_queries,
             keep_addresses=keep_addresses,
         ),
@@ -77,7 +77,7 @@ def stop() -> None:
     Example:
       trialsift experiment stop
     """
-    name = experiments.stop(open_store()).name
+    name = live.stop(open_store()).name
     click.echo(f"Stopped {name}; see `trialsift experiment report {name}`.")
 
 
@@ -92,7 +92,7 @@ def report(name: str | None, as_json: bool) -> None:
       trialsift experiment report
     """
     store = open_store()
-    experiment = experiments.experiment_named(store, name)
+    experiment = live.experiment_named(store, name)
     found = click_report(
         experiment, store.scan(Impression, experiment.name), store.scan(Click, experiment.name)
     )
@@ -117,7 +117,7 @@ def list_() -> None:
                 each.started.date(),
                 each.stopped.date() if each.stopped else "running",
             ]
-            for each in experiments.all_experiments(open_store())
+            for each in live.all_experiments(open_store())
         ),
         left=range(5),
     )

@@ -3,9 +3,9 @@ from typing import TextIO, get_args
 import click
 
 from trialsift.expander.rewrite.names import synonym_rules
-from trialsift.indexer.generation import LiveGeneration
+from trialsift.indexer.generations.generation import LiveGeneration
 from trialsift.model.concepts import Kind
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.vocabulary.table import Vocabulary
 from trialsift.settings import Settings, connect
 
 _KINDS = get_args(Kind)

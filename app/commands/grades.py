@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from trialsift.expander.lab import grades
-from trialsift.expander.lab.grades import Grade, Grader
-from trialsift.expander.lab.topics import format_qrels, format_topics
-from trialsift.expander.lab.variants import checked_name
-from trialsift.expander.wording import count
-from trialsift.lab.options import open_store
-from trialsift.lab.tables import print_table
+from trialsift.commands.experiment_options import open_store
+from trialsift.commands.experiment_tables import print_table
+from trialsift.expander.experiments import grades
+from trialsift.expander.experiments.grades import Grade, Grader
+from trialsift.expander.experiments.topics import format_qrels, format_topics
+from trialsift.expander.experiments.variants import checked_name
+from trialsift.expander.results.wording import count
 from trialsift.model.errors import InputError, NotFoundError
 
 

@@ -1,11 +1,11 @@
 import click
 
-from trialsift.expander.filters import parse_status
-from trialsift.indexer import jobs
-from trialsift.indexer.info import Scope
-from trialsift.indexer.registry import Download, Registry
-from trialsift.indexer.sources import Source
-from trialsift.loading import force_option, json_option, recommender_option, run_job
+from trialsift.commands.job_options import force_option, json_option, recommender_option, run_job
+from trialsift.expander.filters.structured import parse_status
+from trialsift.indexer.generations.info import Scope
+from trialsift.indexer.loading import jobs
+from trialsift.indexer.sources.read import Source
+from trialsift.indexer.sources.registry import Download, Registry
 from trialsift.model.trial import OPEN_STATUSES
 from trialsift.settings import Settings
 

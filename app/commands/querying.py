@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from trialsift.expander.expansion import ARMS, DEFAULT_ARM
-from trialsift.expander.filters import Filters, parse_codes, parse_status
-from trialsift.expander.places import find_place
+from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM
+from trialsift.expander.filters.places import find_place
+from trialsift.expander.filters.structured import Filters, parse_codes, parse_status
 from trialsift.expander.request import DEFAULT_SIZE
 from trialsift.expander.search import Searcher
 from trialsift.model.query import MAX_QUERY_CHARACTERS

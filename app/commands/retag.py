@@ -1,8 +1,8 @@
 import click
 
-from trialsift.indexer import jobs
-from trialsift.indexer.generation import packaged_vocabulary
-from trialsift.loading import json_option, recommender_option, run_job
+from trialsift.commands.job_options import json_option, recommender_option, run_job
+from trialsift.indexer.generations.generation import packaged_vocabulary
+from trialsift.indexer.loading import jobs
 
 
 @click.command("retag")

@@ -1,7 +1,7 @@
 import click
 
-from trialsift.indexer import jobs
-from trialsift.loading import json_option, run_job
+from trialsift.commands.job_options import json_option, run_job
+from trialsift.indexer.loading import jobs
 
 
 @click.command("rollback")

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
+from trialsift.commands.experiment_options import FILE, status_option, variants_option
 from trialsift.commands.querying import open_searcher
-from trialsift.expander.expansion import DEFAULT_ARM
-from trialsift.expander.filters import Filters, parse_status
-from trialsift.expander.lab.metrics import DEPTH
-from trialsift.expander.lab.runs import run_file
-from trialsift.expander.lab.topics import read_topics
-from trialsift.expander.lab.variants import choose, read_variants
-from trialsift.lab.options import FILE, status_option, variants_option
+from trialsift.expander.expansion.arms import DEFAULT_ARM
+from trialsift.expander.experiments.metrics import DEPTH
+from trialsift.expander.experiments.runs import run_file
+from trialsift.expander.experiments.topics import read_topics
+from trialsift.expander.experiments.variants import choose, read_variants
+from trialsift.expander.filters.structured import Filters, parse_status
 
 
 @click.command("run")

@@ -14,13 +14,13 @@ from trialsift.commands.querying import (
     show,
     size_option,
 )
-from trialsift.expander import wording
-from trialsift.expander.chips import understood_chips
-from trialsift.expander.expansion import Arm
-from trialsift.expander.filters import Filters
-from trialsift.expander.reports import report_search
+from trialsift.expander.expansion.arms import Arm
+from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import SearchRequest, Sort
-from trialsift.expander.results import Hit, Results
+from trialsift.expander.results import wording
+from trialsift.expander.results.chips import understood_chips
+from trialsift.expander.results.hits import Hit, Results
+from trialsift.expander.results.reports import report_search
 
 _INDENT = "     "
 

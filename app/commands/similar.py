@@ -4,9 +4,9 @@ import click
 import msgspec
 
 from trialsift.commands.querying import filter_options, json_option, open_searcher, show, size_option
-from trialsift.expander import wording
-from trialsift.expander.filters import Filters
-from trialsift.expander.similar import similar_trials
+from trialsift.expander.filters.structured import Filters
+from trialsift.expander.results import wording
+from trialsift.expander.similar.find import similar_trials
 
 
 @click.command("similar")

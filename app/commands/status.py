@@ -4,8 +4,8 @@ from contextlib import closing
 import click
 import msgspec
 
-from trialsift.indexer.status import Status, read_status
-from trialsift.loading import describe_counts, json_option
+from trialsift.commands.job_options import describe_counts, json_option
+from trialsift.indexer.generations.status import Status, read_status
 from trialsift.settings import Settings, connect
 
 

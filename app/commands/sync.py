@@ -1,8 +1,8 @@
 import click
 
-from trialsift.indexer import jobs
-from trialsift.indexer.registry import Registry
-from trialsift.loading import force_option, json_option, run_job
+from trialsift.commands.job_options import force_option, json_option, run_job
+from trialsift.indexer.loading import jobs
+from trialsift.indexer.sources.registry import Registry
 from trialsift.settings import Settings
 
 

@@ -8,11 +8,11 @@ import click
 import msgspec
 
 from trialsift.commands.querying import open_searcher
-from trialsift.expander import weights
+from trialsift.expander.ranking import weights
 from trialsift.model.errors import InputError
 from trialsift.model.human_pm import PACKAGED_CLASSIFIER
-from trialsift.training import classifier, ranker
-from trialsift.training.examples import judged_topics, without_strays
+from trialsift.research.training import classifier, ranker
+from trialsift.research.training.examples import judged_topics, without_strays
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _folders = click.argument(

@@ -9,8 +9,8 @@ from dataclasses import replace
 import click
 
 from trialsift.examples import EXAMPLE_FILES
-from trialsift.indexer.engine import Engine
-from trialsift.indexer.indexes import Indexes
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.generations.aliases import Indexes
 from trialsift.server import address_options, reserve, serve
 from trialsift.settings import Settings, connect
 

@@ -3,16 +3,16 @@ from pathlib import Path
 
 import click
 
-from trialsift.indexer import jobs
-from trialsift.indexer.engine import Engine
-from trialsift.indexer.generation import LiveGeneration
-from trialsift.indexer.options import Options
-from trialsift.indexer.summary import Summary
-from trialsift.loading import json_option, run_job
-from trialsift.model.lexicon.compiler import compile_vocabulary
-from trialsift.model.lexicon.extending import add_table, import_release
-from trialsift.model.lexicon.wheels import Wheels
-from trialsift.model.vocabulary import PACKAGED_TABLE, Vocabulary
+from trialsift.commands.job_options import json_option, run_job
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.generations.generation import LiveGeneration
+from trialsift.indexer.loading import jobs
+from trialsift.indexer.loading.options import Options
+from trialsift.indexer.loading.summary import Summary
+from trialsift.model.vocabulary.build.compiler import compile_vocabulary
+from trialsift.model.vocabulary.build.extending import add_table, import_release
+from trialsift.model.vocabulary.build.wheels import Wheels
+from trialsift.model.vocabulary.table import PACKAGED_TABLE, Vocabulary
 from trialsift.settings import Settings
 
 files_argument = click.argument(

@@ -15,7 +15,7 @@ import msgspec
 
 from trialsift.embedded import process
 from trialsift.embedded.location import make_folder
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine.client import Engine
 from trialsift.model.errors import TrialsiftError, UnavailableError
 
 STATE_FORMAT = 1

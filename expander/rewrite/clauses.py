@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from trialsift.model.errors import InputError
-from trialsift.model.logic import Clause
+from trialsift.model.tags.checks import Clause
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -8,8 +8,8 @@ from typing import Protocol
 from trialsift.expander.rewrite.names import safe_names
 from trialsift.model import tags
 from trialsift.model.concepts import split_term
-from trialsift.model.logic import Clause
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.tags.checks import Clause
+from trialsift.model.vocabulary.table import Vocabulary
 
 FIELD_PLACES = {
     "title": tags.TITLE,

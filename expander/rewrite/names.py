@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from trialsift.model.concepts import Concept
-from trialsift.model.vocabulary import Guard, Name, Vocabulary
+from trialsift.model.vocabulary.table import Guard, Name, Vocabulary
 
 _SHORTEST_NAME = 3
 

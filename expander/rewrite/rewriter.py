@@ -5,20 +5,20 @@ from typing import Any
 
 import msgspec
 
-from trialsift.expander.case import Case
-from trialsift.expander.expand import Knowledge, expand
-from trialsift.expander.expansion import Arm, Expansion, arm_named
-from trialsift.expander.filters import patient_clauses
-from trialsift.expander.pm_filter import human_pm_filter
-from trialsift.expander.ranking import ranked_query
+from trialsift.expander.expansion.arms import Arm, Expansion, arm_named
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.expansion.expand import Knowledge, expand
+from trialsift.expander.filters.human_pm import human_pm_filter
+from trialsift.expander.filters.structured import patient_clauses
+from trialsift.expander.ranking.compile import ranked_query
 from trialsift.expander.rewrite.clauses import walk
 from trialsift.expander.rewrite.matchers import MAX_BOOSTS, Matcher, NameMatcher, TagMatcher
 from trialsift.expander.rewrite.text_clause import TextClause
 from trialsift.expander.rewrite.widening import widen
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
-from trialsift.model.logic import Clause
 from trialsift.model.query import MAX_QUERY_CHARACTERS, NO_EDITS, Edits, QueryConcept
+from trialsift.model.tags.checks import Clause
 
 MAX_CLAUSES = 1_000
 MAX_EXPANDED_CHARACTERS = 2 * MAX_QUERY_CHARACTERS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from trialsift.model.logic import Clause
+from trialsift.model.tags.checks import Clause
 
 # Belongs on the outside of whatever a clause is rewritten to.
 _OUTER_OPTIONS = ("boost", "_name")

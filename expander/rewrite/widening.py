@@ -6,9 +6,9 @@ from itertools import groupby
 
 from trialsift.expander.rewrite.matchers import Matcher, names_allowed, names_of
 from trialsift.expander.rewrite.text_clause import TextClause
-from trialsift.model.logic import Clause
 from trialsift.model.query import QueryConcept
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.tags.checks import Clause
+from trialsift.model.vocabulary.table import Vocabulary
 
 _WORD = re.compile(r"\w+")
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from trialsift.model.concepts import Concept, is_mesh_descriptor, split_term
-from trialsift.model.evidence import BASKETS
 from trialsift.model.recommenders.counts import TermCounts
 from trialsift.model.recommenders.matrices import Sparse, presence, records_with, rows_of
 from trialsift.model.recommenders.utility import subject_matrix
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.tags.signs import BASKETS
+from trialsift.model.vocabulary.table import Vocabulary
 
 # A concept must be a subject of this many trials, and a term must be one of this many among them.
 _MIN_ABOUT = 12

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from trialsift.model.errors import InputError
-from trialsift.model.recommenders.evidence import Evidence, third_highest
+from trialsift.model.recommenders.features import Evidence, third_highest
 from trialsift.model.recommenders.matrices import Dense, Sparse, rows_of
 
 FORMAT = 1

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from trialsift.model.errors import InputError
 from trialsift.model.recommenders.counts import TermCounts
 from trialsift.model.recommenders.recommender import Recommender
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.vocabulary.table import Vocabulary
 
 if TYPE_CHECKING:
     from trialsift.model.recommenders.predictor import Predictor

@@ -11,7 +11,7 @@ from trialsift.model.recommenders.counts import TermCounts
 from trialsift.model.recommenders.matrices import Dense, Sparse, records_with
 from trialsift.model.recommenders.predictor import Predictor
 from trialsift.model.recommenders.utility import MIN_TRIALS, mesh_matrix, subject_matrix, utility_matrix
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.vocabulary.table import Vocabulary
 
 _TERMS_PER_CONCEPT = 25
 _CONCEPTS_PER_BATCH = 1000

@@ -8,7 +8,7 @@ import msgspec
 
 from trialsift.model.concepts import Concept
 from trialsift.model.errors import InputError
-from trialsift.model.vocabulary import Vocabulary
+from trialsift.model.vocabulary.table import Vocabulary
 
 FORMAT = 1
 

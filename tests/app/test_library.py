@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import trialsift
-from trialsift.indexer.engine import NDJSON
+from trialsift.indexer.engine.client import NDJSON
 from trialsift.settings import Settings
 
 NOTES = {

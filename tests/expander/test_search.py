@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from trialsift.expander.expansion import ARMS
-from trialsift.expander.filters import Filters, parse_status
-from trialsift.expander.places import find_place
+from trialsift.expander.expansion.arms import ARMS
+from trialsift.expander.filters.places import find_place
+from trialsift.expander.filters.structured import Filters, parse_status
 from trialsift.expander.request import SearchRequest
 from trialsift.model.errors import InputError, NotFoundError
 from trialsift.model.query import Edits

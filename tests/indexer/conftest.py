@@ -4,16 +4,17 @@ import pytest
 from registry_double import RegistryDouble
 from studies import write
 
-from trialsift.indexer import job, jobs, lock, patience
-from trialsift.indexer.registry import Registry
-from trialsift.loading import default_options
+from trialsift.commands.job_options import default_options
+from trialsift.indexer.engine import retrying
+from trialsift.indexer.loading import frame, jobs, lock
+from trialsift.indexer.sources.registry import Registry
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(job, "RECHECK_SECONDS", 0)
+    monkeypatch.setattr(frame, "RECHECK_SECONDS", 0)
     monkeypatch.setattr(lock, "HEARTBEAT_SECONDS", 0.1)
-    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(retrying, "PATIENCE_SECONDS", 2)
 
 
 @pytest.fixture

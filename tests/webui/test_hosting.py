@@ -11,7 +11,7 @@ import urllib3
 from elasticsearch import Elasticsearch
 
 from trialsift.expander.search import Searcher
-from trialsift.indexer.engine import Engine
+from trialsift.indexer.engine.client import Engine
 from trialsift.webui.application import WebSettings, create_app
 
 HOSPITAL = WebSettings(allowed_hosts=("Search.Hospital.example",), prefix="trials/")

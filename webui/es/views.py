@@ -6,10 +6,10 @@ import msgspec
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import HTTPException
 
-from trialsift.expander.expansion import DEFAULT_ARM, arm_named
+from trialsift.expander.expansion.arms import DEFAULT_ARM, arm_named
 from trialsift.expander.rewrite.clauses import word_set
 from trialsift.expander.rewrite.rewriter import Rewriter
-from trialsift.indexer.engine import JSON, NDJSON, EngineError
+from trialsift.indexer.engine.client import JSON, NDJSON, EngineError
 from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
 from trialsift.webui.context import searcher
 from trialsift.webui.es.body import MAX_SEARCHES, RequestChecker, check_keys

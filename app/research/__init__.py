@@ -1,0 +1,1 @@
+"""Training, evaluation and the published methods. A search needs none of it."""

@@ -1,0 +1,112 @@
+"""Read a test collection: its topics (the queries) and its qrels (the grades of their trials)."""
+
+import csv
+import re
+from collections.abc import Iterator
+from io import StringIO
+from pathlib import Path
+
+from trialsift.expander.experiments import trec
+from trialsift.expander.experiments.files import numbered_lines, read_text
+from trialsift.model.errors import InputError
+from trialsift.model.query import MAX_QUERY_CHARACTERS
+
+Topics = dict[str, str]
+Qrels = dict[str, dict[str, int]]
+
+MAX_TOPICS = 10_000
+
+_CSV_ROW = re.compile(r'"?\w+"?[,;]\S')
+_ID_HEADING = re.compile(r"q?id|number|(topic|query)([ _-]?(id|number))?", re.IGNORECASE)
+_SPREADSHEET_QUOTES = re.compile(r'\A"|\t"[^"]*(""|[,;\n\t])')
+# TREC's sampled qrels have a fifth column, the stratum, before the grade.
+_JUDGMENT = re.compile(
+    r"(?P<topic>[!-~]+)\s+\w+\s+(?P<trial>[A-Za-z][\w-]*)\s+(\d+\s+)?(?P<grade>-?\d{1,3})", re.ASCII
+)
+
+
+def read_topics(path: Path) -> Topics:
+    """The query for each topic id, from TREC's XML, `id<TAB>query` lines, or one query on each line."""
+    text = read_text(path)
+    if text.lstrip().startswith("<"):
+        pairs = [(number, trec.typed(topic)) for number, topic in trec.topic_elements(text, path)]
+    else:
+        pairs = list(_plain_topics(text, path))
+    if not 0 < len(pairs) <= MAX_TOPICS:
+        raise InputError(f"{path} holds {len(pairs):,} topics; give between 1 and {MAX_TOPICS:,}.")
+    topics: Topics = {}
+    for topic, query in pairs:
+        if topic in topics or len(topic.split()) != 1:
+            raise InputError(f"{path} has the topic id {topic[:40]!r}; give each its own, without spaces.")
+        if not 0 < len(query) <= MAX_QUERY_CHARACTERS:
+            raise InputError(
+                f"Topic {topic} of {path} has {len(query):,} characters; give 1 to {MAX_QUERY_CHARACTERS:,}."
+            )
+        topics[topic] = query
+    return topics
+
+
+def read_pm_topics(path: Path) -> dict[str, trec.PMTopic]:
+    """The fields of each Precision Medicine topic; empty for another track's file."""
+    elements = trec.topic_elements(read_text(path), path)
+    return {number: topic for number, element in elements if (topic := trec.pm_topic(element))}
+
+
+def _plain_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
+    lines = [line.strip() for _, line in numbered_lines(text)]
+    if any("\t" in line for line in lines):
+        yield from _tabbed_topics(text, path)
+    elif path.suffix.lower() == ".csv" or (lines[1:] and all(map(_CSV_ROW.match, lines))):
+        raise InputError(f"{path} looks like CSV; save it with a tab between each id and its query.")
+    else:
+        yield from ((str(position), line) for position, line in enumerate(lines, 1))
+
+
+def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
+    # Quotation marks make a phrase, unless a spreadsheet evidently put them round its cells.
+    quoted = _SPREADSHEET_QUOTES.search(text)
+    rows = csv.reader(
+        StringIO(text), delimiter="\t", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+    )
+    try:
+        for row in rows:
+            match [cell.strip() for cell in row if cell.strip()]:
+                case [topic, query]:
+                    if not _ID_HEADING.fullmatch(topic):
+                        yield topic, query
+                case [_, *_]:
+                    raise csv.Error("it is not an id, a tab and a query")
+    except csv.Error as error:
+        raise InputError(
+            f"Line {rows.line_num} of {path} cannot be read ({error}); mend or remove it."
+        ) from None
+
+
+def read_qrels(path: Path) -> Qrels:
+    """Grades by topic and trial, from `topic 0 trial grade` lines. A negative grade means not judged."""
+    qrels: Qrels = {}
+    for number, line in numbered_lines(read_text(path)):
+        judgment = _JUDGMENT.fullmatch(line.replace('"', "").strip())
+        if not judgment:
+            raise InputError(
+                f"Line {number} of {path} is not `topic 0 trial grade`, with spaces or tabs between and "
+                "a whole number last; mend or remove it."
+            )
+        topic, trial, grade = judgment["topic"], judgment["trial"].upper(), int(judgment["grade"])
+        if grade >= 0 and qrels.setdefault(topic, {}).setdefault(trial, grade) != grade:
+            raise InputError(f"Line {number} of {path} grades {trial} again, differently; keep one grade.")
+    if not qrels:
+        raise InputError(f"{path} holds no judgments; give lines of `topic 0 trial grade`.")
+    return qrels
+
+
+def format_topics(topics: Topics) -> str:
+    text = StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(topics.items())
+    return text.getvalue()
+
+
+def format_qrels(qrels: Qrels) -> str:
+    return "".join(
+        f"{topic} 0 {trial} {grade}\n" for topic, grades in qrels.items() for trial, grade in grades.items()
+    )

@@ -1,0 +1,1 @@
+"""What can hide a trial, and the counts beside it."""

@@ -1,0 +1,146 @@
+"""The structured filters, which alone can hide a trial. A missing value is unknown, never a mismatch."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from trialsift.expander.filters.places import Place
+from trialsift.expander.results.reasons import Conflict
+from trialsift.expander.results.wording import age_range
+from trialsift.indexer.sources.countries import present_name
+from trialsift.model.errors import InputError
+from trialsift.model.query import Patient
+from trialsift.model.tags.checks import Clause, none_of
+from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, OTHER_SEX, STATUSES, Trial
+
+PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
+STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
+
+MAX_WITHIN_KM = 20_100  # halfway round the globe
+# About what naming the disease in the headline earns, so that a far better fit still comes first.
+OPEN_STATUS_BONUS = 0.8
+# Small enough to put every trial that cannot be placed after those known to be in reach.
+UNPLACED_FACTOR = 0.001
+# Ages converted from months or weeks must not miss an equal limit by a rounding error.
+_AGE_TOLERANCE_YEARS = 0.001
+
+
+class Filters(Struct, frozen=True):
+    status: Literal["open", "any"] | tuple[str, ...] = "open"
+    phases: tuple[str, ...] = ()
+    study_types: tuple[str, ...] = ()
+    countries: tuple[str, ...] = ()
+    human_pm: bool = False
+    # Distances are measured from here; only `within_km` makes that a filter.
+    near: Place | None = None
+    within_km: float | None = None
+
+    def __post_init__(self) -> None:
+        statuses = () if self.status in ("open", "any") else self.status
+        for given in (statuses, self.phases, self.study_types, self.countries):
+            if isinstance(given, str):
+                raise InputError(f"A filter takes several values; write ({given[:40]!r},) for just one.")
+        if isinstance(self.near, str):
+            raise InputError("`near` takes a place, not its name; get one from `trialsift.find_place`.")
+        _check_codes("status", statuses, STATUSES, also="open, any, or from ")
+        _check_codes("phase", self.phases, PHASES)
+        _check_codes("study type", self.study_types, STUDY_TYPES)
+        if self.within_km is not None and self.near is None:
+            raise InputError("A distance needs a place to be measured from; give `near` as well.")
+        if self.within_km is not None and not 0 < self.within_km <= MAX_WITHIN_KM:
+            raise InputError(f"The distance is out of range; give over 0 and up to {MAX_WITHIN_KM:,} km.")
+
+    @classmethod
+    def any_status(cls) -> Self:
+        return cls(status="any")
+
+
+def _check_codes(name: str, codes: Iterable[str], known: tuple[str, ...], also: str = "from ") -> None:
+    for code in codes:
+        if code not in known:
+            raise InputError(f"There is no {name} {code[:40]!r}; choose {also}{', '.join(known)}.")
+
+
+def parse_status(values: Iterable[str]) -> Literal["open", "any"] | tuple[str, ...]:
+    """From `open`, `any` or the registry's codes, in either case and perhaps joined by commas."""
+    codes = parse_codes(values)
+    if "ANY" in codes:
+        return "any"
+    if set(codes) <= {"OPEN"}:
+        return "open"
+    return tuple(
+        code for typed in codes for code in ((*OPEN_STATUSES, "UNKNOWN") if typed == "OPEN" else [typed])
+    )
+
+
+def parse_codes(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(code.strip().upper() for value in values for code in value.split(",") if code.strip())
+
+
+def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str, Clause]:
+    """A clause for each filter in use, by name. Human PM depends on the query, so the searcher adds it."""
+    clauses = patient_clauses(patient) if patient else {}
+    if filters.status == "open":
+        clauses["status"] = none_of({"terms": {"status": CLOSED_STATUSES}})
+    elif filters.status != "any":
+        # UNKNOWN also stands for a missing status, which can only be selected by ruling out the others.
+        others = [status for status in STATUSES if status not in filters.status]
+        clauses["status"] = (
+            none_of({"terms": {"status": others}})
+            if "UNKNOWN" in filters.status
+            else {"terms": {"status": filters.status}}
+        )
+    if filters.phases:
+        clauses["phase"] = {"terms": {"phases": filters.phases}}
+    if filters.study_types:
+        clauses["study_type"] = {"terms": {"study_type": filters.study_types}}
+    if filters.countries:
+        clauses["country"] = {"terms": {"countries": list(map(present_name, filters.countries))}}
+    if in_reach := reach_clause(filters):
+        clauses["distance"] = {"bool": {"should": [in_reach, {"term": {"unplaced_sites": True}}]}}
+    return clauses
+
+
+def patient_clauses(patient: Patient) -> dict[str, Clause]:
+    clauses = {}
+    if patient.age_years is not None and patient.age_certain:
+        clauses["age"] = none_of(
+            {"range": {"min_age_years": {"gt": patient.age_years + _AGE_TOLERANCE_YEARS}}},
+            {"range": {"max_age_years": {"lt": patient.age_years - _AGE_TOLERANCE_YEARS}}},
+        )
+    if patient.sex and patient.sex_certain:
+        clauses["sex"] = none_of({"term": {"sex": OTHER_SEX[patient.sex]}})
+    return clauses
+
+
+def limit_conflicts(trial: Trial, patient: Patient) -> Iterator[Conflict]:
+    """The same limits for a trial that is shown anyway: on its own page, or for an age or sex in doubt."""
+    lowest, highest = trial.min_age_years, trial.max_age_years
+    if (age := patient.age_years) is not None and (
+        (lowest is not None and lowest > age + _AGE_TOLERANCE_YEARS)
+        or (highest is not None and highest < age - _AGE_TOLERANCE_YEARS)
+    ):
+        yield Conflict("age", "Is for another age", age_range(lowest, highest), "limits")
+    if patient.sex and trial.sex == OTHER_SEX[patient.sex]:
+        yield Conflict("sex", "Is for another sex", f"{trial.sex.capitalize()} only", "limits")
+
+
+def reach_clause(filters: Filters) -> Clause | None:
+    """Trials with an open site that is known to be within the distance."""
+    if filters.near is None or filters.within_km is None:
+        return None
+    centre = {"lat": filters.near.lat, "lon": filters.near.lon}
+    return {"geo_distance": {"distance": f"{max(filters.within_km, 0.001):f}km", "open_locations": centre}}
+
+
+def lower_unknowns(query: Clause, filters: Filters, bonus: float = OPEN_STATUS_BONUS) -> Clause:
+    """Lower the trials that pass a filter only because they leave its value out."""
+    if filters.status == "open":
+        is_open = {"constant_score": {"filter": {"terms": {"status": OPEN_STATUSES}}, "boost": bonus}}
+        query = {"bool": {"must": query, "should": is_open}}
+    if in_reach := reach_clause(filters):
+        query = {
+            "boosting": {"positive": query, "negative": none_of(in_reach), "negative_boost": UNPLACED_FACTOR}
+        }
+    return query

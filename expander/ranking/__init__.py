@@ -1,0 +1,1 @@
+"""Which trials match, and how each scores."""

@@ -1,0 +1,156 @@
+"""The signals that rank a trial. Its score is their sum, each times a learned weight."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import sqrt
+
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.ranking.conflicts import conflict_rules, prior_classes
+from trialsift.expander.ranking.findings import finding_signals
+from trialsift.expander.ranking.signal import Signal, halving
+from trialsift.expander.ranking.text import marker_text_signals, text_signals
+from trialsift.model import tags
+from trialsift.model.queries.diagnosis import is_symptom
+from trialsift.model.query import Patient
+from trialsift.model.tags import SELECTING, STUDIED
+from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
+from trialsift.model.tags.signs import DiseaseSigns, MarkerSigns
+from trialsift.model.trial import OTHER_SEX
+
+Checks = Iterable[tuple[str, Check]]
+
+_PASSING = tags.KEYWORD + tags.SUMMARY
+_ADULT_AGE, _YOUNG_AGE = 18, 40
+# A negative finding is rarely what a trial is about.
+_NEGATIVE_SCALE = 0.5
+# Nor is the symptom that leads a note without a diagnosis.
+_SYMPTOM_SCALE = 0.5
+# Outside oncology, what a patient has taken seldom decides the trial.
+_EVERYDAY_DRUG_SCALE = 0.5
+_USUAL_DISEASES = 3
+
+
+def signals(case: Case) -> Iterator[Signal]:
+    conflicts: dict[tuple[str, str], Check] = defaultdict(Check)
+    for rule in conflict_rules(case):
+        conflicts[rule.feature, rule.id] |= rule.check
+    yield from _signals([(feature, check) for (feature, _), check in conflicts.items()])
+
+    if case.disease:
+        is_a_guess = case.query.is_note and is_symptom(case.disease.concept, case.vocabulary)
+        yield from _signals(_disease(case.disease), _SYMPTOM_SCALE if is_a_guess else 1.0)
+        yield Signal("trial.few_diseases", halving("scope_size", _USUAL_DISEASES), is_scored=True)
+    for marker in case.markers:
+        # Each further marker adds less, and one that the trial rules out earns it nothing.
+        scale = (_NEGATIVE_SCALE if marker.polarity == "negative" else 1.0) / sqrt(len(case.markers))
+        other_change = conflicts["conflict.variant", marker.id] - marker.drug_given
+        ruled_out = conflicts["conflict.marker", marker.id] | other_change
+        yield from _signals(_marker(marker, case.disease), scale, ruled_out)
+        yield from marker_text_signals(marker, scale, ruled_out)
+    yield from _signals(_kind_of_trial(case))
+    yield from _signals(_drugs_and_topics(case))
+    yield from _signals(_history(case), 1.0 if case.query.is_oncology else _EVERYDAY_DRUG_SCALE)
+    yield from _recommended(case)
+    yield from _person(case.query.patient)
+    yield from text_signals(case)
+    yield from finding_signals(case)
+
+
+def _signals(checks: Checks, scale: float = 1.0, unless: Check = NEVER) -> Iterator[Signal]:
+    return (Signal(feature, check.clause(), scale, unless=unless) for feature, check in checks if check)
+
+
+def _disease(disease: DiseaseSigns) -> Checks:
+    yield "disease.headline", disease.at(tags.HEADLINE)
+    yield "disease.title", disease.at(tags.TITLE)
+    yield "disease.exact", has(tags.named(tags.SCOPE, [disease.id]))
+    yield "disease.inclusion", disease.at(tags.INCLUSION)
+    yield "disease.mentioned", disease.at(SELECTING + _PASSING)
+    # These hold for the stated condition too, so no weights can put a relative above it.
+    yield "disease.subject", disease.is_subject
+    yield "disease.fits", disease.fits
+    yield "disease.open", disease.fits | disease.basket
+
+
+def _marker(marker: MarkerSigns, disease: DiseaseSigns | None) -> Checks:
+    yield "marker.headline", marker.gene_at(tags.HEADLINE)
+    yield "marker.required", marker.gene_at(tags.REQUIRED)
+    yield "marker.summary", marker.gene_at(_PASSING)
+    yield "marker.body", marker.gene_at(tags.BODY)
+    yield "marker.mentioned", marker.mentioned
+    yield "marker.any_state", marker.in_any_state
+    yield "marker.change", marker.change_at(SELECTING + _PASSING + tags.BODY)
+    yield "marker.change_headline", marker.change_at(tags.HEADLINE)
+    yield "marker.drug", marker.pathway_drug_given
+    yield "marker.involved", marker.involved
+    if disease:
+        yield "both.named", marker.in_any_state & disease.is_subject
+    # These hold for the marker itself too, so that what was added never outweighs what was typed.
+    yield "marker.family", marker.family_at(SELECTING + _PASSING) | marker.gene_at(SELECTING)
+    targeted = marker.targeted | marker.gene_at(tags.REQUIRED)
+    yield "both.selected", marker.selected & disease.open_to if disease else marker.selected
+    yield "both.targeted", targeted & disease.open_to if disease else targeted
+
+
+def _kind_of_trial(case: Case) -> Checks:
+    if any(marker.polarity == "positive" for marker in case.markers):
+        yield "trial.profiling", fact(tags.PROFILING)
+        yield "trial.genomic", fact(tags.GENOMIC)
+        named = any_of(marker.in_any_state for marker in case.markers)
+        yield "conflict.other_marker", fact(tags.MARKER_LED) - named
+    if case.query.is_oncology:
+        is_plain = not (case.markers or case.query.is_note)
+        yield "trial.treatment" if is_plain else "trial.drug_study", fact(tags.DRUG_STUDY)
+
+
+def _drugs_and_topics(case: Case) -> Checks:
+    for drug in case.drugs:
+        yield "drug.title", drug.at(tags.TITLE)
+        yield "drug.studied", drug.at(STUDIED)
+        yield "drug.mentioned", drug.anywhere
+    for topic in case.topics:
+        yield "topic.headline", topic.at(tags.HEADLINE + tags.INTERVENTION)
+        yield "topic.mentioned", topic.anywhere
+
+
+def _history(case: Case) -> Checks:
+    patient = case.query.patient
+    yield "prior.required", any_of(has(tags.named(tags.PRIOR, prior_classes(drug))) for drug in case.prior)
+    yield "prior.named", any_of(drug.at(tags.PRIOR) for drug in case.prior)
+    # A trial that gives the same drug again, and does not ask for it before, is seldom meant for after it.
+    yield "conflict.again", any_of(drug.at(tags.TITLE) - drug.at(tags.PRIOR) for drug in case.prior)
+    if patient.treated is not None:
+        yield "setting.line", fact(tags.PRETREATED if patient.treated else tags.UNTREATED)
+    if patient.stage:
+        yield "setting.stage", fact(tags.ADVANCED if patient.stage == "advanced" else tags.EARLY)
+    elif patient.treated:
+        # Whoever needs another drug has seldom an early cancer; too unsure to be shown as a conflict.
+        yield "conflict.early", fact(tags.EARLY) - fact(tags.ADVANCED)
+
+
+def _recommended(case: Case) -> Iterator[Signal]:
+    """Beside a diagnosis they only break ties, which one clause can do; without one they hint at it."""
+    additions = case.expansion.added("recommended")
+    named = [has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id])) for addition in additions]
+    if case.disease:
+        yield from _signals([("recommended.tie", any_of(named))])
+    else:
+        for addition, check in zip(additions, named, strict=True):
+            yield Signal("recommended.hint", check.clause(), addition.weight)
+
+
+def _person(patient: Patient) -> Iterator[Signal]:
+    """An age or a sex that is certain is a filter instead."""
+    age = patient.age_years
+    if age is not None and age < _ADULT_AGE and patient.age_certain:
+        # A trial that gives no limit is seldom one for children.
+        limits = [
+            {"range": {"min_age_years": {"lte": age}}},
+            {"range": {"max_age_years": {"lte": _YOUNG_AGE}}},
+        ]
+        yield Signal("trial.for_children", {"bool": {"should": limits}})
+    if age is not None and not patient.age_certain:
+        yield Signal("conflict.person", {"range": {"min_age_years": {"gt": age}}})
+        yield Signal("conflict.person", {"range": {"max_age_years": {"lt": age}}})
+    if patient.sex and not patient.sex_certain:
+        yield Signal("conflict.person", {"term": {"sex": OTHER_SEX[patient.sex]}})

@@ -1,0 +1,63 @@
+"""Signals from the patient's other findings, which a note has many of."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.ranking.signal import Signal, halving
+from trialsift.model import tags
+from trialsift.model.tags.checks import fact, has, none_of
+
+_MOST_FINDINGS = 40
+_MOST_SUPERTYPES = 120
+_PER_IDF_POINT = 0.1
+# A trial that asks for this many things earns half of what one earns that asks for none.
+_USUAL_DEMANDS = 4
+
+
+def finding_signals(case: Case) -> Iterator[Signal]:
+    query = case.query
+    # A finding that is named twice counts twice.
+    roles = ("background", "prior", "sought") if query.is_note and not query.is_oncology else ("background",)
+    findings = [c for c in query.concepts if c.role in roles and c.polarity == "positive"]
+    diseases = [finding.id for finding in findings if finding.kind == "disease"][:_MOST_FINDINGS]
+    others = [finding.id for finding in findings if finding.kind != "disease"][:_MOST_FINDINGS]
+    for feature, section, ids in (
+        ("findings.title", tags.TITLE, diseases),
+        ("findings.condition", tags.CONDITION, diseases),
+        ("findings.inclusion", tags.INCLUSION, diseases),
+        ("findings.other", tags.TITLE, others),
+    ):
+        if ids:
+            # Scored by the engine, so that a rare finding counts for more than a common one.
+            yield Signal(
+                feature,
+                {"match": {"tags": " ".join(tags.named(section, ids))}},
+                _PER_IDF_POINT,
+                is_scored=True,
+            )
+    if query.is_note and not query.is_oncology:
+        yield from _whole_patient(case, diseases)
+
+
+def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:
+    """Outside oncology the diagnosis is less sure, and what else a trial asks for decides more."""
+    yield Signal("trial.not_cancer", none_of(fact(tags.CANCER).clause()))
+    yield Signal("trial.observational", fact(tags.OBSERVATIONAL).clause())
+    yield Signal("trial.few_demands", halving("demands", _USUAL_DEMANDS), is_scored=True)
+    if diseases:
+        had = _scopes_with_salience(case)
+        best = [{"term": {"tags": {"value": tag, "boost": salience}}} for tag, salience in had.items()]
+        yield Signal("findings.best", {"dis_max": {"queries": best}}, _PER_IDF_POINT, is_scored=True)
+        yield Signal("findings.subtype", has(tags.narrower(tags.HEADLINE, diseases)).clause())
+        every = {"terms": list(had), "minimum_should_match_field": "scope_size"}
+        yield Signal("findings.whole_scope", {"terms_set": {"tags": every}})
+
+
+def _scopes_with_salience(case: Case) -> dict[str, float]:
+    """The tag of each disease that the patient has, or a supertype, and the most that speaks for it."""
+    had: dict[str, float] = {}
+    for disease, salience in sorted(case.query.salience.items(), key=lambda item: -item[1]):
+        for tag in tags.named(tags.SCOPE, (disease, *case.vocabulary.ancestors(disease))):
+            had.setdefault(tag, salience)
+    return dict(islice(had.items(), _MOST_SUPERTYPES))

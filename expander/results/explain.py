@@ -1,0 +1,139 @@
+"""Says of each hit what matched, what conflicts, and whether it is Human PM."""
+
+from collections.abc import Iterator
+
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.ranking.conflicts import conflict_rules
+from trialsift.expander.results.human_pm import Verdicts
+from trialsift.expander.results.passages import Passages
+from trialsift.expander.results.reasons import Conflict, Explanation, Match
+from trialsift.model import tags
+from trialsift.model.queries.read import tagger_of
+from trialsift.model.tags.checks import Check, has
+from trialsift.model.tags.layout import pack_span, unpack_span
+from trialsift.model.text.folding import lower
+from trialsift.model.trial import TaggedTrial
+
+# The title is shown anyway, so a criterion tells the reader most.
+_TELLING_ORDER = (
+    tags.INCLUSION
+    + tags.SUMMARY
+    + tags.TITLE
+    + tags.CONDITION
+    + tags.INTERVENTION
+    + tags.KEYWORD
+    + tags.BODY
+    + tags.EXCLUSION
+)
+# Criteria name a drug mostly in passing.
+_DRUG_ORDER = tags.SUMMARY + tags.INTERVENTION + tags.TITLE + _TELLING_ORDER
+_MOST_WORDS = 8
+
+
+class Explainer:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._rules = conflict_rules(case)
+        self._verdicts = Verdicts(case)
+        self._typed = list(_typed_signs(case))
+        self._added = list(_added_signs(case))
+        self._all_added = has(*(check.tags for _, _, check in self._added))
+        self._drug_ids = {drug.id for drug in case.drugs}
+        query = case.query
+        self._words = [
+            lower(words) for words in (*query.phrases, *([] if query.is_note else query.other_words))
+        ][:_MOST_WORDS]
+        self._typed_names = {lower(concept.text) for concept in query.with_role("sought")}
+
+    def explain(self, trial: TaggedTrial) -> Explanation:
+        passages = Passages(trial)
+        found = [(id_, name, False, passages.spans_of(check)) for id_, name, check in self._typed]
+        found += ((words, words, False, self._spans_of_words(words, passages)) for words in self._words)
+        if present := passages.tags & self._all_added.tags:
+            found += (
+                (id_, name, True, passages.spans_of(check))
+                for id_, name, check in self._added
+                if check.passes(present)
+            )
+        marks = [span for *_, spans in found for span in spans]
+        matches = {
+            id_: Match(id_, name, added, passages.passage(self._most_telling(id_, spans, passages), marks))
+            for id_, name, added, spans in found
+            if spans
+        }
+        best = list(matches.values())
+        says_typed_name = any(lower(passages.words(span)) in self._typed_names for span in marks) or any(
+            passages.find(words) >= 0 for words in (*self._typed_names, *self._words)
+        )
+        return Explanation(
+            best,
+            list(self._conflicts(passages).values()),
+            best[0].passage if best else None,
+            self._verdicts.verdict(trial, passages),
+            only_by_expansion=bool(best) and self._case.expansion.arm.synonyms and not says_typed_name,
+        )
+
+    def marks(self, line: str) -> list[tuple[int, int]]:
+        """Where `line` names one of the patient's concepts, or something narrower."""
+        vocabulary = self._case.vocabulary
+        wanted = {concept.id for concept in self._case.query.concepts if concept.role != "ignored"}
+        wanted |= {marker.gene for marker in self._case.markers}
+        wanted |= {addition.id for addition in self._case.expansion.added("drugs")}
+        mentions = tagger_of(vocabulary).tag(line) if wanted else []
+        spans = {
+            (m.start, m.end) for m in mentions if not wanted.isdisjoint((m.id, *vocabulary.ancestors(m.id)))
+        }
+        return sorted(spans)
+
+    def _conflicts(self, passages: Passages) -> dict[str, Conflict]:
+        conflicts = {}
+        for rule in self._rules:
+            if (
+                rule.id not in conflicts
+                and rule.sign.passes(passages.tags)
+                and not rule.unless.passes(passages.tags)
+            ):
+                passage = passages.passage(passages.spans_of(rule.sign)[0], [])
+                conflicts[rule.id] = Conflict(
+                    rule.id, rule.reason, passage.text, passage.place, passage.marks
+                )
+        return conflicts
+
+    def _most_telling(self, concept_id: str, spans: list[int], passages: Passages) -> int:
+        order = _DRUG_ORDER if concept_id in self._drug_ids else _TELLING_ORDER
+        return min(spans, key=lambda span: order.index(passages.layout.section_at(unpack_span(span)[0])))
+
+    @staticmethod
+    def _spans_of_words(words: str, passages: Passages) -> list[int]:
+        start = passages.find(words)
+        is_wanted = start >= 0 and passages.layout.section_at(start) != tags.EXCLUSION
+        return [pack_span(start, start + len(words))] if is_wanted else []
+
+
+def _typed_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
+    """An id and a name for each typed concept, and the tags that show it, the rarest kind first."""
+    for marker in case.markers:
+        name = marker.concept.name + ("" if marker.polarity == "positive" else f" {marker.polarity}")
+        yield marker.id, name, marker.site_at(tags.ANYWHERE)
+        gene = case.vocabulary[marker.gene].name + (
+            "" if marker.polarity == "positive" else f" {marker.polarity}"
+        )
+        yield marker.gene, gene, marker.mentioned
+    for concept in (*case.drugs, *case.topics, *([case.disease] if case.disease else ())):
+        yield concept.id, concept.concept.name, concept.anywhere
+    for drug in case.prior:
+        yield drug.id, f"prior {drug.concept.name}", drug.at(tags.PRIOR)
+    for finding in case.query.with_role("background", {"disease"}):
+        yield finding.id, finding.name, has(tags.named(tags.HEADLINE + tags.INCLUSION, [finding.id]))
+
+
+def _added_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
+    places = {"drugs": tags.TITLE + tags.INTERVENTION, "recommended": tags.HEADLINE + tags.INTERVENTION}
+    for addition in case.expansion.additions:
+        if addition.kind in places:
+            yield addition.id, addition.name, has(tags.named(places[addition.kind], [addition.id]))
+        elif addition.kind == "related" and addition.origin == case.query.diagnosis:
+            yield addition.id, addition.name, has(tags.named(tags.SCOPE, [addition.id]))
+        elif addition.kind == "related":
+            marker = next(marker for marker in case.markers if marker.id == addition.origin)
+            yield addition.id, addition.name, marker.family_at(tags.ANYWHERE)

@@ -1,0 +1,62 @@
+"""Finds the sentence of a trial that a tag came from."""
+
+from functools import cached_property
+
+from trialsift.expander.results.reasons import Passage
+from trialsift.model.eligibility.sides import BULLET
+from trialsift.model.tags.checks import Check
+from trialsift.model.tags.layout import SECTION_NAMES, Layout, unpack_span
+from trialsift.model.text.folding import lower
+from trialsift.model.text.sentences import sentence_around
+from trialsift.model.trial import TaggedTrial
+
+# Characters kept on each side of a mention in a long sentence.
+_MARGIN = 140
+
+
+class Passages:
+    def __init__(self, trial: TaggedTrial) -> None:
+        self.spans = dict(zip(trial.tags.split(), trial.spans, strict=True))
+        self.tags = frozenset(self.spans)
+        self.layout = Layout(trial)
+
+    def spans_of(self, check: Check) -> list[int]:
+        """Where the tags of a plain choice stand, in the order of the text."""
+        return sorted({self.spans[tag] for tag in self.tags & check.tags})
+
+    def words(self, span: int) -> str:
+        start, end = unpack_span(span)
+        return self.layout.text[start:end]
+
+    def passage(self, span: int, others: list[int]) -> Passage:
+        """The sentence around `span`, with it and any of `others` marked."""
+        text = self.layout.text
+        mark_start, mark_end = unpack_span(span)
+        start, end = sentence_around(text, mark_start)
+        if (bullet := BULLET.match(text, start, mark_start)) is not None:
+            start = bullet.end()
+        end = max(end, mark_end)
+        before = after = ""
+        if mark_start - start > _MARGIN:
+            start, before = text.find(" ", mark_start - _MARGIN, mark_start) + 1 or mark_start, "… "
+        if end - mark_end > _MARGIN:
+            end, after = max(text.rfind(" ", mark_end, mark_end + _MARGIN), mark_end), " …"
+        shift = len(before) - start
+        marks: list[tuple[int, int]] = []
+        for first, last in map(unpack_span, sorted({span, *others})):
+            if start <= first < last <= end and (not marks or first + shift >= marks[-1][1]):
+                marks.append((first + shift, last + shift))
+        return Passage(
+            SECTION_NAMES[self.layout.section_at(mark_start)], f"{before}{text[start:end]}{after}", marks
+        )
+
+    def find(self, words: str) -> int:
+        """Where lower-case `words` first start a word, or -1."""
+        start = self.lowered.find(words)
+        while start > 0 and self.lowered[start - 1].isalnum():
+            start = self.lowered.find(words, start + 1)
+        return start
+
+    @cached_property
+    def lowered(self) -> str:
+        return lower(self.layout.text)

@@ -1,0 +1,42 @@
+"""A trial's sites, by their distance from a place."""
+
+import math
+
+import msgspec
+
+from trialsift.expander.filters.places import Place
+from trialsift.model.trial import Site, Trial
+
+EARTH_RADIUS_KM = 6371.0088
+
+
+class LocatedSite(Site, kw_only=True):
+    # None without a place to measure from, or without coordinates.
+    distance_km: float | None
+
+
+def distance_km(place: Place | None, site: Site) -> float | None:
+    """Along the great circle, by the haversine formula."""
+    if place is None or site.lat is None or site.lon is None:
+        return None
+    here, there = math.radians(place.lat), math.radians(site.lat)
+    across = math.cos(here) * math.cos(there) * math.sin(math.radians(site.lon - place.lon) / 2) ** 2
+    haversine = math.sin((there - here) / 2) ** 2 + across
+    return round(2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine))), 1)
+
+
+def nearest_site(sites: list[Site], place: Place) -> LocatedSite | None:
+    placed = [site for site in sites if site.lat is not None]
+    return _locate(min(placed, key=lambda site: distance_km(place, site) or 0), place) if placed else None
+
+
+def sites_by_distance(trial: Trial, place: Place | None) -> list[LocatedSite]:
+    """The nearest first, then those at no known distance, by country and city."""
+    sites = (_locate(site, place) for site in trial.sites)
+    return sorted(
+        sites, key=lambda s: (s.distance_km is None, s.distance_km or 0, s.country, s.state, s.city)
+    )
+
+
+def _locate(site: Site, place: Place | None) -> LocatedSite:
+    return LocatedSite(**msgspec.structs.asdict(site), distance_km=distance_km(place, site))

@@ -1,0 +1,1 @@
+"""Trials like a given one."""

@@ -1,0 +1,1 @@
+"""What a load leaves in the engine, and reading it back."""

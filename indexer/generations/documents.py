@@ -1,0 +1,62 @@
+"""A trial as the engine stores it: tagged, and with the fields that filters need."""
+
+from functools import lru_cache
+
+import msgspec
+from msgspec import field
+from msgspec.structs import asdict
+
+from trialsift.indexer.sources.countries import present_name
+from trialsift.indexer.sources.versions import Version
+from trialsift.model.tags.annotate import Annotator
+from trialsift.model.trial import Site, TaggedTrial, Trial
+from trialsift.model.vocabulary.table import Vocabulary
+
+Point = tuple[float, float]
+
+
+class Document(TaggedTrial, kw_only=True, omit_defaults=True):
+    fingerprint: int
+    unplaced_sites: bool
+    updated: str = ""
+    countries: list[str] = field(default_factory=list)
+    locations: list[Point] = field(default_factory=list)
+    open_locations: list[Point] = field(default_factory=list)
+    row: Trial | None = None
+    record_date: str | None = None
+
+
+class Terms(msgspec.Struct, gc=False):
+    """The fields of a document that the recommender is fitted to."""
+
+    mesh: list[str] = []
+    mesh_counts: list[int] = []
+    subjects: list[str] = []
+
+
+@lru_cache(1)
+def annotator_for(packed_vocabulary: bytes) -> Annotator:
+    """Cached, so that forked workers inherit the automaton instead of building their own."""
+    return Annotator(Vocabulary(packed_vocabulary))
+
+
+def encode_document(version: Version, fingerprint: int, annotator: Annotator) -> bytes:
+    fields = asdict(version)
+    row, record_date = fields.pop("row"), fields.pop("record_date")
+    open_sites = version.open_sites
+    document = Document(
+        **asdict(annotator.annotate(Trial(**fields))),
+        fingerprint=fingerprint,
+        unplaced_sites=not version.sites or any(site.lat is None for site in open_sites),
+        updated=version.last_update,
+        countries=sorted({present_name(site.country) for site in version.sites} - {""}),
+        locations=_points(version.sites),
+        open_locations=_points(open_sites),
+        row=row,
+        record_date=record_date,
+    )
+    return msgspec.json.encode(document)
+
+
+def _points(sites: list[Site]) -> list[Point]:
+    return sorted({(site.lon, site.lat) for site in sites if site.lon is not None and site.lat is not None})

@@ -1,0 +1,1 @@
+"""Where trials come from: files, archives and the registry."""

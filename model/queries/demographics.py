@@ -1,0 +1,144 @@
+"""The patient's age and sex, and how far the disease and its treatment have come."""
+
+import re
+from typing import Literal
+
+from trialsift.model.concepts import Span
+from trialsift.model.eligibility.fitness import fitness_in
+from trialsift.model.query import Patient
+from trialsift.model.tags.layout import unpack_span
+from trialsift.model.text.folding import fold, lower
+from trialsift.model.text.setting import find_setting
+
+Sex = Literal["FEMALE", "MALE"]
+
+_YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
+_OLDEST = 120
+_SEX_WORD = r"female|woman|lady|girl|male|man|gentleman|boy"
+_NUMBER = r"(?<![\w./+<>=-])(?P<number>\d{1,3}(?:\.\d)?)"
+_UNIT = r"(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)"
+# Charts put the race before the sex: WF, AAM.
+_RACE = r"(?:w|aa|b|h|c)?"
+_LETTER = rf"(?:[ ,]{{0,2}}(?:(?<= ){_RACE})?(?P<letter>[mf])\b)?"
+_AND_MONTHS = r"(?:,? (?:and )?\d\d?[ -]months?)?"
+_AGES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}{_AND_MONTHS}[ .-]{{0,2}}(?:old|of age)\b{_LETTER}",  # 4-month-old
+        rf"{_NUMBER}[ -]{{0,2}}{_UNIT}(?=[ ,-]{{1,2}}(?:{_SEX_WORD}|[mf])\b){_LETTER}",  # 41 year man
+        rf"{_NUMBER}[ -]?y[./]?o\.?{_LETTER}(?![a-z])",  # 58 y/o F
+        rf"(?=[2-9]\d)(?<!x )(?<!for ){_NUMBER}y{_LETTER}\b(?! ago)",  # 58y; "5y" is more often a duration
+        rf"^{_NUMBER} ?{_UNIT}(?=,| with\b)",  # 6mo with
+        rf"\b(?:she|he|patient|pt) is {_NUMBER}(?=[.,;]?$|[.,;] | and| with)",
+        r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/.-])",  # F/58
+        rf"\baged?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?",  # age 65
+        r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
+    )
+]
+# "58F", but not 18F-FDG, 5F9, a 16F catheter, a fever of 101 F or a 6 m walk.
+_CHART_STYLE = re.compile(
+    rf"{_NUMBER}(?P<gap>[ /]?)(?:w|aa)?(?P<letter>[mf]|{_SEX_WORD})(?![\w-])"
+    r"(?! (?:fdg|pet|psma|fluor|dcf|naf|flt|fet|fes|dopa|fapi|label|cath|foley|sheath|walk|tube|drain|fever))"
+)
+_NOT_AN_AGE = re.compile(
+    r"(?:\[|\b(?:temp\w*|t|tmax|fever|of|to|for|x|stage|grade|type|exon|phase|ecog|ps)[ :]*)$"
+)
+_ANOTHER_PERSON = re.compile(
+    r"\b(?:at|since|until|by|from|under|over|than|her|his|their|mother|father|sister|brother)(?: the)? $"
+)
+_SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
+_SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:=] ?(?P<sex>female|male|f|m)\b")
+_RELATIVE = re.compile(
+    r"\W*(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother|father|dad|husband|brother|son"
+    r"|uncle|grandfather|partner|spouse|friend)\b",
+    re.I,
+)
+_ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
+_PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
+_TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
+_NOT_EARLY = re.compile(r"\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
+# After one of these, the stage at diagnosis may be out of date.
+_RETURNED = re.compile(r"\b(?:now|new)(?: +\w+){0,9}? +(?:lesions?|nodules|rising|progress\w+)\b")
+_PERSON_REACH = 40
+
+
+def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
+    """Also gives the spans that were read, which then need not be searched as words."""
+    lowered = lower(text)
+    patient = Patient()
+    ages = _ages(text, lowered, is_note)
+    spans = [age.span() for age in ages[:1]]
+    if ages:
+        patient.age_years = _years(ages[0])
+        # A note opens with its patient; two ages in a few words leave the question open.
+        patient.age_certain = is_note or len({_years(age) for age in ages}) == 1
+        patient.age_certain &= not re.fullmatch(r"18 ?f|\d ?[mf]", ages[0][0])
+    spans += _read_sex(patient, lowered, ages[0] if ages else None, is_note)
+    spans += _read_setting(patient, fold(text))
+    return patient, spans
+
+
+def is_told_by_a_relative(text: str) -> bool:
+    """As in "my mother has lung cancer", where the relative is the patient."""
+    return bool(_RELATIVE.match(text)) and not _ONESELF.search(text)
+
+
+def _ages(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
+    found = [age for pattern in _AGES for age in pattern.finditer(lowered)] + _chart_style(
+        text, lowered, is_note
+    )
+    found = [
+        age for age in found if _years(age) <= _OLDEST and not _follows(_ANOTHER_PERSON, lowered, age.start())
+    ]
+    return sorted(found, key=re.Match.start)
+
+
+def _chart_style(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
+    found = [age for age in _CHART_STYLE.finditer(lowered) if not _follows(_NOT_AN_AGE, lowered, age.start())]
+    # Deep in a note, or as a lower-case letter on its own, it is more likely a measurement.
+    return [
+        age
+        for age in found
+        if not (is_note and age.start() > 4 * _PERSON_REACH)
+        and not (age["gap"] == " " and text[age.start("letter") : age.end()] == "m" and age.start() > 0)
+    ]
+
+
+def _follows(pattern: re.Pattern[str], lowered: str, position: int) -> bool:
+    return bool(pattern.search(lowered, max(0, position - 16), position))
+
+
+def _years(age: re.Match[str]) -> float:
+    return float(age["number"]) * _YEARS_IN[(age.groupdict().get("unit") or "y")[0]]
+
+
+def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note: bool) -> list[Span]:
+    words = list(_SEX.finditer(lowered))
+    beside_age = [word for word in words if age and abs(word.start() - age.end()) <= _PERSON_REACH]
+    if field := _SEX_FIELD.search(lowered):
+        patient.sex, words, beside_age = _sex_of(field["sex"]), [field], []
+    elif age and age.groupdict().get("letter"):
+        patient.sex, patient.sex_certain = _sex_of(age["letter"]), age[0][:3] != "18f"
+    elif words:
+        patient.sex = _sex_of((beside_age or words)[0][0])
+        patient.sex_certain = bool(is_note and beside_age) or len({_sex_of(word[0]) for word in words}) == 1
+    elif is_note and (pronoun := _PRONOUN.search(lowered)):
+        patient.sex, patient.sex_certain = "FEMALE" if pronoun[1] else "MALE", False
+    if _TRANSGENDER.search(lowered):
+        patient.sex_certain = False
+    return [word.span() for word in (beside_age or words)[:1]]
+
+
+def _sex_of(word: str) -> Sex:
+    return "FEMALE" if word.startswith(("f", "w", "l", "gi")) else "MALE"
+
+
+def _read_setting(patient: Patient, folded: str) -> list[Span]:
+    stated = find_setting(folded, 0, len(folded))
+    if "advanced" in stated or _NOT_EARLY.search(folded):
+        patient.stage = "advanced"
+    elif "early" in stated and not _RETURNED.search(folded, stated["early"][1]):
+        patient.stage = "early"
+    if "pretreated" in stated or "untreated" in stated:
+        patient.treated = "pretreated" in stated
+    return [*stated.values(), *map(unpack_span, fitness_in(folded, 0, len(folded)).values())]

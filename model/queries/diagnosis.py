@@ -1,0 +1,115 @@
+"""Which of the diseases in a text is the one that trials are sought for."""
+
+import re
+from collections import defaultdict
+
+from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Concept, Mention
+from trialsift.model.text.folding import name_key
+from trialsift.model.vocabulary.table import Vocabulary
+
+_PATHOLOGY_TREE = "C23"
+# Signs and symptoms, leukocytosis and hematuria.
+_SIGN_TREES = ("C23.888", "C23.550.526", "C23.550.414.442")
+_BENIGN = re.compile(
+    r"adenoma|angioma|lipoma|fibroma|myoma|fibroid|papilloma|hamartoma|meningioma|schwannoma|neuroma"
+    r"|\b(?:cysts?|polyps?|nodules?|nev(?:us|i)|benign|in situ|intraepithelial|basal cell)\b",
+    re.I,
+)
+# Where a cancer has spread, not which cancer it is.
+METASTASIS = re.compile(r"metasta[st][ei]s|\bmets\b|carcinomatosis", re.I)
+_ACTIVE = re.compile(
+    r"\b(?:metastatic|advanced|recurrent|relapsed|refractory|stage (?:iv|4))\b[^.;\n]*$", re.I
+)
+_BECAME = re.compile(r"\b(?:transform|evolv|evolution|progress|conver)\w* (?:in)?to (?:an? )?$", re.I)
+_CONCLUDED = re.compile(r"\b(?:impression|assessment|diagnosis|dx|a/p):[^.;,\n]*$", re.I)
+_NEARBY = 30
+# The first characters of a note, which say whom it is about.
+_OPENING = 150
+_MOST_MENTIONS = 4
+# A subtype leads in place of its parent unless far less is said for it.
+_SUBTYPE_SHARE = 0.3
+
+
+def saliences(
+    mentions: list[Mention], text: str, has_spread: bool, vocabulary: Vocabulary
+) -> dict[str, float]:
+    """How much speaks for each disease: where and how it is named, how often, and what kind it is."""
+    by_disease: dict[str, list[float]] = defaultdict(list)
+    for mention in mentions:
+        if mention.kind == "disease":
+            score = _of_mention(mention, text, is_first=not by_disease)
+            by_disease[mention.id].append(score)
+    cancers = {disease for disease in by_disease if _is_malignant(vocabulary[disease], vocabulary)}
+    # The adenocarcinoma of a biopsy is the colon cancer that the note also names.
+    cancers = cancers.difference(SITELESS_CANCERS) or cancers
+    # Whoever lists markers or metastases is writing about the cancer, even one that is in remission.
+    is_oncology = has_spread or any(_is_result(mention, vocabulary) for mention in mentions)
+    return {
+        disease: (
+            (8.0 if is_oncology else 2.0) if disease in cancers else _of_kind(vocabulary[disease], vocabulary)
+        )
+        * sum(score / 3**rank for rank, score in enumerate(sorted(scores, reverse=True)[:_MOST_MENTIONS]))
+        for disease, scores in by_disease.items()
+    }
+
+
+def main_diagnosis(scores: dict[str, float], vocabulary: Vocabulary) -> str | None:
+    """The disease with the most said for it; then its subtype, if the text names one."""
+    leader = max(scores, key=scores.__getitem__, default=None)
+    while leader and (subtypes := [one for one in scores if _is_subtype(one, leader, vocabulary)]):
+        subtype = max(subtypes, key=scores.__getitem__)
+        if scores[subtype] < _SUBTYPE_SHARE * scores[leader]:
+            break
+        leader = subtype
+    return leader
+
+
+def is_symptom(concept: Concept, vocabulary: Vocabulary) -> bool:
+    trees = concept.mesh_trees
+    if not trees:
+        return any(is_symptom(vocabulary[parent], vocabulary) for parent in concept.parents)
+    return any(tree.startswith(_SIGN_TREES) for tree in trees) or all(
+        tree.startswith(_PATHOLOGY_TREE) for tree in trees
+    )
+
+
+def _of_mention(mention: Mention, text: str, is_first: bool) -> float:
+    before = max(0, mention.start - _NEARBY), mention.start
+    score = 1 + 1 / (1 + mention.start / _OPENING)
+    if _CONCLUDED.search(text, *before):
+        score += 2
+    elif "diagnosis" in mention.context:
+        score += 0.75
+    if _BECAME.search(text, *before):
+        return score * 3
+    if METASTASIS.search(text, mention.start, mention.end):
+        return score * 0.3
+    # "A man with a history of lung cancer" is how an oncologist opens a note on that cancer.
+    if "resolved" in mention.context:
+        return score * (0.55 if is_first else 0.2)
+    if "history" in mention.context and not _ACTIVE.search(text, before[0], mention.end):
+        return score * (0.7 if mention.start < _OPENING else 0.4)
+    return score
+
+
+def _of_kind(concept: Concept, vocabulary: Vocabulary) -> float:
+    if concept.id in SITELESS_CANCERS or METASTASIS.search(concept.name):
+        return 0.5
+    return 0.25 if is_symptom(concept, vocabulary) else 1.0
+
+
+def _is_malignant(concept: Concept, vocabulary: Vocabulary) -> bool:
+    is_primary = concept.id != NEOPLASMS and not METASTASIS.search(concept.name)
+    return is_primary and vocabulary.is_a(concept.id, NEOPLASMS) and not _BENIGN.search(concept.name)
+
+
+def _is_result(mention: Mention, vocabulary: Vocabulary) -> bool:
+    is_known = mention.kind != "gene" or mention.id in vocabulary.prominent
+    return mention.kind in MARKER_KINDS and is_known and "bare" not in mention.context
+
+
+def _is_subtype(disease: str, parent: str, vocabulary: Vocabulary) -> bool:
+    """Outside oncology a complication, such as a diabetic foot, stands under its disease as well."""
+    words = [set(name_key(vocabulary[one].name).split()) for one in (disease, parent)]
+    is_akin = vocabulary.is_a(parent, NEOPLASMS) or not words[0].isdisjoint(words[1])
+    return is_akin and parent in vocabulary.ancestors(disease)

@@ -1,0 +1,135 @@
+"""Cancers that are named in parts: `EGFR lung`, `adenocarcinoma of the left lung`, `NSCLC, squamous`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Mention, Span
+from trialsift.model.queries.diagnosis import METASTASIS
+from trialsift.model.tags.signs import BASKETS
+from trialsift.model.text.sentences import sentence_around
+from trialsift.model.vocabulary.table import Vocabulary
+
+# A cancer, and where the words stand that told it.
+Part = tuple[str, Span]
+
+_WORD = re.compile(r"[^\W\d]+")
+_MASS = re.compile(r"\b(?:mass|tumou?r|nodule|lump|primary)\b", re.I)
+_ANOTHER_FINDING = re.compile(r"\b(?:metasta[st][ei]s|mets|to|with|invading|involving|and|or)\b", re.I)
+_SPREAD_FOLLOWS = re.compile(r"\W*(?:and \w+ )?(?:metasta[st][ei]s|mets|lesions)\b", re.I)
+_SAMPLE = re.compile(r"\b(?:biops|bx|aspirat|fna|lesion|nodule|cytolog|metasta)", re.I)
+_NOT_HAD = frozenset({"family", "hypothetical"})
+_MOST_WORDS = 3
+_MOST_PARENTS = 2
+_MOST_CANCERS = 12
+_REACH = 50
+
+
+def with_whole_cancers(
+    mentions: list[Mention], text: str, vocabulary: Vocabulary, is_note: bool
+) -> list[Mention]:
+    parts = _Parts(text, mentions, vocabulary)
+    if parts.cancers:
+        # Laid over one another, the last wins: that should be the one that names an organ.
+        cancers = sorted(parts.cancers[:_MOST_CANCERS], key=lambda cancer: cancer.id not in SITELESS_CANCERS)
+        wholes = list(filter(None, map(parts.whole, cancers)))
+    elif not is_note and _implies_cancer(mentions, vocabulary):
+        wholes = [Mention(site, "disease", *span) for site, span in islice(parts.sites(0, len(text)), 1)]
+    else:
+        return mentions
+    for whole in wholes:
+        mentions = [m for m in mentions if m.end <= whole.start or m.start >= whole.end] + [whole]
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _implies_cancer(mentions: list[Mention], vocabulary: Vocabulary) -> bool:
+    """Among markers, cancer drugs and metastases, an organ stands for its cancer."""
+    diseases = [vocabulary[m.id].name for m in mentions if m.kind == "disease" and m.polarity == "positive"]
+    if diseases:
+        return all(map(METASTASIS.search, diseases))
+    return any(m.kind in MARKER_KINDS or vocabulary.is_a(m.id, CANCER_DRUGS) for m in mentions)
+
+
+class _Parts:
+    def __init__(self, text: str, mentions: list[Mention], vocabulary: Vocabulary) -> None:
+        self.text = text
+        self.vocabulary = vocabulary
+        self.cancers = [
+            m
+            for m in mentions
+            if m.polarity == "positive"
+            and vocabulary.is_a(m.id, NEOPLASMS)
+            and not METASTASIS.search(vocabulary[m.id].name)
+        ]
+        # Their words are no part of another name.
+        self.taken = [m for m in mentions if m.kind != "term" and m.id not in SITELESS_CANCERS]
+
+    def whole(self, cancer: Mention) -> Mention | None:
+        start, end = self._around(cancer.start, cancer.end)
+        if another := _ANOTHER_FINDING.search(self.text, cancer.end, end):
+            end = another.start()
+        beside = [(cancer.end, end), (start, cancer.start)]
+        is_siteless = cancer.id in SITELESS_CANCERS
+        found = next(self._at_sites(cancer, beside) if is_siteless else self._subtypes(cancer, beside), None)
+        if found is None:
+            return None
+        whole, (part_start, part_end) = replace(cancer, id=found[0]), found[1]
+        first, last = min(cancer.start, part_start), max(cancer.end, part_end)
+        is_parted = any(first <= m.start < last for m in self.taken if m is not cancer)
+        return whole if is_parted or first < start or last > end else replace(whole, start=first, end=last)
+
+    def sites(self, start: int, end: int) -> Iterator[Part]:
+        for words, span in self._phrases(start, end):
+            site = self._cancer_named(f"{words} cancer")
+            if site and site not in SITELESS_CANCERS and not _SPREAD_FOLLOWS.match(self.text, span[1]):
+                yield site, span
+
+    def _at_sites(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
+        """The organ stands beside the histology, or beside a mass."""
+        if any(m.id not in SITELESS_CANCERS and m.context.isdisjoint(_NOT_HAD) for m in self.cancers):
+            # After another cancer, an organ that was biopsied is more often where that has spread.
+            reaches = [reach for reach in reaches if not _SAMPLE.search(self.text, *reach)]
+        elif cancer.id != NEOPLASMS:
+            reaches += (self._around(*m.span()) for m in islice(_MASS.finditer(self.text), _MOST_CANCERS))
+        histology = self.vocabulary[cancer.id].name
+        for reach in reaches:
+            for site, (start, end) in self.sites(*reach):
+                yield self._cancer_named(f"{self.text[start:end]} {histology}") or site, (start, end)
+
+    def _subtypes(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
+        """Words nearby that, put before a name of the cancer or of a parent, name a subtype."""
+        if cancer.id in BASKETS:
+            return
+        lineage = (cancer.id, *self.vocabulary.ancestors(cancer.id)[:_MOST_PARENTS])
+        names = (self.text[cancer.start : cancer.end], *(self.vocabulary[one].name for one in lineage))
+        for reach in reaches:
+            for words, span in self._phrases(*reach):
+                for name in names:
+                    subtype = self._cancer_named(f"{words} {name}")
+                    if subtype and cancer.id in self.vocabulary.ancestors(subtype):
+                        yield subtype, span
+
+    def _around(self, start: int, end: int) -> Span:
+        first, last = sentence_around(self.text, start)
+        return max(first, start - _REACH), min(last, end + _REACH)
+
+    def _phrases(self, start: int, end: int) -> Iterator[tuple[str, Span]]:
+        """Runs of free words, the first and longest first."""
+        taken = [m for m in self.taken if m.start < end and m.end > start]
+        words = [
+            word
+            for word in _WORD.finditer(self.text, start, end)
+            if not any(m.start <= word.start() < m.end for m in taken)
+        ]
+        for at, first in enumerate(words):
+            for last in reversed(words[at : at + _MOST_WORDS]):
+                yield self.text[first.start() : last.end()], (first.start(), last.end())
+
+    def _cancer_named(self, text: str) -> str | None:
+        """Only one that clinicians search for: few trials say "ascending colon cancer"."""
+        name = self.vocabulary.lookup(text)
+        cancer = name.readings[0] if name else None
+        is_known = cancer in self.vocabulary.prominent and cancer not in BASKETS
+        return cancer if cancer and is_known and self.vocabulary.is_a(cancer, NEOPLASMS) else None

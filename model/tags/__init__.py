@@ -1,0 +1,72 @@
+"""The tags that say where, and how, a trial names a concept.
+
+i:gene:EGFR      the inclusion criteria name EGFR
+i<gene:EGFR      they name something narrower, such as EGFR L858R
+x:D001859        the trial rules this out, wherever its criteria say so
+is:advanced      a fact about the whole trial
+"""
+
+from collections.abc import Iterable
+
+TITLE = "t"
+CONDITION = "c"
+KEYWORD = "k"
+INTERVENTION = "v"
+SUMMARY = "s"
+BODY = "b"
+INCLUSION = "i"
+EXCLUSION = "x"
+# Named in the criteria only to be permitted, or as an exception to an exclusion.
+ALLOWED = "a"
+# A drug, a subtype, or a gene in some state, that a criterion expressly lets in.
+WELCOME = "w"
+# A disease that is barred only when it is uncontrolled, symptomatic or the like.
+BARRED_IF_SEVERE = "u"
+# A drug that the patient must have had.
+PRIOR = "p"
+# A marker that the headline or the criteria state, rather than only name as in "known HER2 status".
+REQUIRED = "r"
+# A disease that the trial takes in whole: it names none of its subtypes as a condition.
+SCOPE = "o"
+
+# Where a trial says what it is about.
+HEADLINE = TITLE + CONDITION
+# Where it says whom it is for, and what it tests.
+SELECTING = HEADLINE + INCLUSION
+STUDIED = TITLE + INTERVENTION
+# Every section that speaks for a concept.
+ANYWHERE = HEADLINE + KEYWORD + INTERVENTION + INCLUSION + PRIOR + SUMMARY + BODY
+
+ADVANCED = "is:advanced"
+EARLY = "is:early"
+UNTREATED = "is:untreated"
+PRETREATED = "is:pretreated"
+RECURRENT = "is:recurrent"
+# For patients who can, or cannot, have intensive chemotherapy.
+FIT = "is:fit"
+UNFIT = "is:unfit"
+CANCER = "is:cancer"
+# The criteria or the headline select patients by some gene or marker.
+MARKER_LED = "is:marker-led"
+# The text speaks of mutations, sequencing or profiling, whether or not it names a gene.
+GENOMIC = "is:genomic"
+# A title does.
+PROFILING = "is:profiling"
+DRUG_STUDY = "is:drug-study"
+TARGETED_STUDY = "is:targeted-study"
+OBSERVATIONAL = "is:observational"
+# The tagger knows none of the diseases in the headline.
+UNREAD = "is:unread"
+
+
+def named(sections: str, terms: Iterable[str]) -> list[str]:
+    return [f"{section}:{term}" for term in terms for section in sections]
+
+
+def narrower(sections: str, terms: Iterable[str]) -> list[str]:
+    return [f"{section}<{term}" for term in terms for section in sections]
+
+
+def within(sections: str, term: str) -> list[str]:
+    """The term itself, or anything narrower."""
+    return named(sections, [term]) + narrower(sections, [term])

@@ -1,0 +1,1 @@
+"""What is said of a gene or marker: its change, its result and its score."""

@@ -1,0 +1,1 @@
+"""Finding the vocabulary's names in text, and settling the doubtful ones."""

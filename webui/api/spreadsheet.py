@@ -1,0 +1,47 @@
+"""Trials as a CSV file that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable
+
+from flask import Response
+
+from trialsift.expander.results import wording
+from trialsift.expander.results.hits import Hit
+from trialsift.webui.freshness import data_status
+
+_COLUMNS: dict[str, Callable[[Hit], object]] = {
+    "nct_id": lambda hit: hit.nct_id,
+    "title": lambda hit: hit.title,
+    "status": lambda hit: wording.label(hit.status),
+    "phase": lambda hit: wording.phases(hit.phases),
+    "conditions": lambda hit: "; ".join(hit.conditions),
+    "drugs": lambda hit: "; ".join(hit.drugs),
+    "nearest_open_site": lambda hit: wording.site_name(hit.site) if hit.site else "",
+    "distance_km": lambda hit: hit.site.distance_km if hit.site else "",
+    "matched": lambda hit: hit.evidence.text if hit.evidence else "",
+    "conflicts": lambda hit: " | ".join(f"{item.reason}: {item.sentence}" for item in hit.conflicts),
+    "human_pm": lambda hit: "yes" if hit.human_pm.flag else "no",
+    "last_update": lambda hit: hit.last_update,
+    "link": lambda hit: hit.registry_url or "",
+}
+
+
+def csv_reply(hits: Iterable[Hit], name: str) -> Response:
+    data = data_status()
+    source = wording.credit(data.examples, data.date)
+    text = io.StringIO()
+    # Quoting every cell keeps it whole where the spreadsheet's separator is a semicolon.
+    table = csv.writer(text, quoting=csv.QUOTE_ALL)
+    table.writerow([*_COLUMNS, "source"])
+    table.writerows([*(as_text(str(cell(hit))) for cell in _COLUMNS.values()), source] for hit in hits)
+    # Without the byte order mark, Excel reads the file in a legacy encoding.
+    reply = Response(text.getvalue().encode("utf-8-sig"), mimetype="text/csv")
+    reply.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
+    return reply
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text."""
+    cell = " ".join(cell.split())
+    return f"'{cell}" if cell.startswith(tuple("=+-@\uff1d\uff0b\uff0d\uff20")) else cell

@@ -1,0 +1,131 @@
+"""The JSON API. Each view's docstring and return type become its entry in the OpenAPI document."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+from flask import Blueprint, Response
+from msgspec import Struct
+
+from trialsift.expander.filters.places import MAX_PLACE_CHARACTERS, Place, gazetteer
+from trialsift.expander.results.details import TrialDetails, trial_details
+from trialsift.expander.results.reports import ExpansionReport, SearchReport, report_expansion, report_search
+from trialsift.expander.similar.find import SimilarHit, similar_trials
+from trialsift.model.trial import TaggedTrial
+from trialsift.model.vocabulary.completion import Completion, complete
+from trialsift.webui.api.openapi import Operation, document
+from trialsift.webui.api.spreadsheet import csv_reply
+from trialsift.webui.context import searcher
+from trialsift.webui.freshness import DataStatus, data_status
+from trialsift.webui.parameters import MAX_ADDRESS_QUERY, Parameters, read_parameters
+from trialsift.webui.replies import json_reply
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+OPERATIONS: list[Operation] = []
+
+_READING = ("q", "arm", "remove", "choose")
+_FILTERS = ("status", "phase", "study_type", "country", "near", "within")
+
+View = TypeVar("View", bound=Callable[..., Struct])
+
+
+class Shortlist(Struct):
+    hits: list[TrialDetails]
+    # Ids that were asked for and are not loaded.
+    missing: list[str]
+
+
+class Similar(Struct):
+    hits: list[SimilarHit]
+
+
+class Completions(Struct):
+    completions: list[Completion]
+
+
+class Places(Struct):
+    places: list[Place]
+
+
+def operation(path: str, *takes: str) -> Callable[[View], View]:
+    """Serves a function of the `Parameters` named in `takes`. The pages call the same functions."""
+
+    def register(view: View) -> View:
+        @wraps(view)
+        def answer(**in_path: str) -> Response:
+            asked = read_parameters()
+            reply = view(asked, **in_path)
+            if asked.format == "csv" and isinstance(reply, SearchReport | Shortlist):
+                return csv_reply(reply.hits, view.__name__)
+            return json_reply(reply)
+
+        methods = ["GET", "POST"] if "q" in takes else ["GET"]
+        blueprint.add_url_rule(path, view_func=answer, methods=methods)
+        OPERATIONS.append(Operation(f"/api{path}", methods, takes, view))
+        return view
+
+    return register
+
+
+@operation("/search", *_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
+def search(asked: Parameters) -> SearchReport:
+    """Trials for a query or a note, each with its evidence, its conflicts and its Human PM flag."""
+    request = asked.search_request()
+    return report_search(searcher().search(request), request.filters.near)
+
+
+@operation("/expand", *_READING)
+def expand(asked: Parameters) -> ExpansionReport:
+    """What a query is read as, and what is added to it."""
+    return report_expansion(searcher().expand(*asked.reading()))
+
+
+@operation("/trials/<nct_id>", *_READING, "near")
+def trial(asked: Parameters, nct_id: str) -> TrialDetails:
+    """One trial in full, as it bears on the query. A former id gives the present record."""
+    return _details([searcher().trial(nct_id)], asked)[0]
+
+
+@operation("/trials", "id", *_READING, "near", "format")
+def shortlist(asked: Parameters) -> Shortlist:
+    """Several trials in full, in the order of `id`."""
+    trials = searcher().trials(asked.id)
+    known = {nct_id for found in trials for nct_id in (found.nct_id, *found.former_ids)}
+    return Shortlist(
+        _details(trials, asked), [nct_id for nct_id in asked.id if nct_id.strip().upper() not in known]
+    )
+
+
+@operation("/trials/<nct_id>/similar", *_FILTERS, "size")
+def similar(asked: Parameters, nct_id: str) -> Similar:
+    """Trials about the same things, the most alike first."""
+    return Similar(similar_trials(searcher(), nct_id, asked.filters(), asked.size))
+
+
+@operation("/complete", "q")
+def completions(asked: Parameters) -> Completions:
+    """Diseases, genes, variants and drugs with a name that starts with `q`."""
+    return Completions(complete(asked.q[:MAX_ADDRESS_QUERY], searcher().generation().vocabulary))
+
+
+@operation("/places", "q")
+def places(asked: Parameters) -> Places:
+    """Towns whose name starts with `q`, the largest first."""
+    return Places(gazetteer().complete(asked.q[:MAX_PLACE_CHARACTERS]))
+
+
+@operation("/status")
+def status(_: Parameters) -> DataStatus:
+    """How many trials are loaded, and the date of the data."""
+    return data_status()
+
+
+@blueprint.get("/openapi.json")
+def openapi() -> Response:
+    return json_reply(document(OPERATIONS))
+
+
+def _details(trials: list[TaggedTrial], asked: Parameters) -> list[TrialDetails]:
+    expansion = searcher().expand(*asked.reading())
+    vocabulary, near = searcher().generation().vocabulary, asked.filters().near
+    return [trial_details(found, expansion, vocabulary, near) for found in trials]
