@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct, field
 
 from trialsift.model.concepts import Kind, Polarity, join_term
+from trialsift.model.patient import Patient
 
 MAX_QUERY_CHARACTERS = 20_000
 
@@ -37,16 +38,6 @@ class QueryConcept(Struct):
     @property
     def term(self) -> str:
         return join_term(self.id, self.polarity)
-
-
-class Patient(Struct):
-    age_years: float | None = None
-    sex: Literal["FEMALE", "MALE"] | None = None
-    # An age or a sex in doubt lowers the trials that it does not fit, and hides none.
-    age_certain: bool = True
-    sex_certain: bool = True
-    stage: Literal["early", "advanced"] | None = None
-    treated: bool | None = None
 
 
 class Suggestion(Struct):

@@ -10,7 +10,7 @@ from trialsift.expander.results.reasons import Conflict
 from trialsift.expander.results.wording import age_range
 from trialsift.indexer.sources.countries import present_name
 from trialsift.model.errors import InputError
-from trialsift.model.query import Patient
+from trialsift.model.patient import Patient
 from trialsift.model.tags.checks import Clause, none_of
 from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, OTHER_SEX, STATUSES, Trial
 

@@ -10,8 +10,8 @@ from trialsift.expander.ranking.findings import finding_signals
 from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.expander.ranking.text import marker_text_signals, text_signals
 from trialsift.model import tags
+from trialsift.model.patient import Patient
 from trialsift.model.queries.diagnosis import is_symptom
-from trialsift.model.query import Patient
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
 from trialsift.model.tags.signs import DiseaseSigns, MarkerSigns

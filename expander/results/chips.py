@@ -7,7 +7,8 @@ from typing import NamedTuple
 from trialsift.expander.expansion.arms import Addition, AdditionKind, Expansion
 from trialsift.expander.results.wording import age
 from trialsift.model.concepts import MARKER_KINDS
-from trialsift.model.query import Patient, Query, QueryConcept, Reading
+from trialsift.model.patient import Patient
+from trialsift.model.query import Query, QueryConcept, Reading
 
 _BY_ROLE = {
     "prior": "Prior therapy",

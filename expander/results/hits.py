@@ -11,7 +11,7 @@ from trialsift.expander.filters.structured import limit_conflicts
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.reasons import Conflict, HumanPM, Match, Passage
 from trialsift.expander.results.sites import LocatedSite, nearest_site
-from trialsift.model.query import Patient
+from trialsift.model.patient import Patient
 from trialsift.model.trial import DRUG_TYPES, TaggedTrial
 
 _REGISTRY_ID = re.compile(r"NCT\d{8}")

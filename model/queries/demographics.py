@@ -5,7 +5,7 @@ from typing import Literal
 
 from trialsift.model.concepts import Span
 from trialsift.model.eligibility.fitness import fitness_in
-from trialsift.model.query import Patient
+from trialsift.model.patient import Patient
 from trialsift.model.tags.layout import unpack_span
 from trialsift.model.text.folding import fold, lower
 from trialsift.model.text.setting import find_setting
