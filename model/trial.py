@@ -70,6 +70,8 @@ class Trial(Struct, omit_defaults=True, gc=False):
     arms: list[StudyArm] = []
     primary_outcomes: list[str] = []
     secondary_outcomes: list[str] = []
+    # The whole eligibility text. Tagging derives its two sides, which count as given only without it.
+    criteria: str = ""
     inclusion: str = ""
     exclusion: str = ""
     sex: str = ""
@@ -91,6 +93,12 @@ class Trial(Struct, omit_defaults=True, gc=False):
     def open_sites(self) -> list[Site]:
         """A site that gives no status may be open."""
         return [site for site in self.sites if site.status in (*OPEN_STATUSES, "UNKNOWN", "")]
+
+
+def whole_criteria(trial: Trial) -> str:
+    """The trial's `criteria`, or else its two sides under plain headings."""
+    sides = (("Inclusion Criteria:", trial.inclusion), ("Exclusion Criteria:", trial.exclusion))
+    return trial.criteria or "\n".join(f"{heading}\n{text}" for heading, text in sides if text)
 
 
 class TaggedTrial(Trial, omit_defaults=True):

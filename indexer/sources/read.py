@@ -15,6 +15,7 @@ from trialsift.indexer.sources.formats.legacy_xml import parse_xml
 from trialsift.indexer.sources.formats.record import BadRecord, Record
 from trialsift.indexer.sources.versions import Version, as_version
 from trialsift.model.errors import InputError
+from trialsift.model.tags.annotate import with_sides
 from trialsift.model.trial import Trial
 
 
@@ -33,7 +34,7 @@ def read_trials(paths: Iterable[str | Path]) -> Iterator[Trial]:
     """Every record as it stands, other versions of the same trial included. Stops at a bad one."""
     for record in read_records(list(paths)):
         try:
-            yield _parse_trial(record)
+            yield with_sides(_parse_trial(record))
         except BadRecord as error:
             raise InputError(f"Cannot read {record.origin}: {error}. Mend or remove it.") from None
 

@@ -9,7 +9,7 @@ import hashlib
 import msgspec
 from msgspec.structs import asdict, replace
 
-from trialsift.model.trial import Trial
+from trialsift.model.trial import Trial, whole_criteria
 
 # A row's sites lack status and coordinates, and its outcomes run several fields together.
 _POORER_IN_ROWS = ("sites", "primary_outcomes", "secondary_outcomes")
@@ -21,6 +21,11 @@ class Version(Trial, omit_defaults=True):
     # What came from CSV, if anything did, and the date of the full record beneath it, if there is one.
     row: Trial | None = None
     record_date: str | None = None
+
+    def __post_init__(self) -> None:
+        # Without what tagging derives, a trial has one fingerprint, from its source or from the index.
+        self.criteria = whole_criteria(self)
+        self.inclusion = self.exclusion = ""
 
 
 def as_version(trial: Trial, is_row: bool = False) -> Version:

@@ -5,10 +5,11 @@ from collections import Counter
 from functools import cache
 from operator import attrgetter
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention, is_mesh_descriptor, join_term, split_term
+from trialsift.model.eligibility.sides import split_criteria
 from trialsift.model.eligibility.stance import stance
 from trialsift.model.tags.facts import trial_facts
 from trialsift.model.tags.layout import SECTIONS, Layout, pack_span
@@ -16,7 +17,7 @@ from trialsift.model.text.context import read_criteria
 from trialsift.model.text.folding import fold
 from trialsift.model.text.names.scanning import automaton_scanner
 from trialsift.model.text.tagger import Tagger
-from trialsift.model.trial import TaggedTrial, Trial
+from trialsift.model.trial import TaggedTrial, Trial, whole_criteria
 from trialsift.model.vocabulary.table import Vocabulary
 
 # Raise it when a trial would get other tags or spans; an index of another version must be retagged.
@@ -32,6 +33,13 @@ _PASSING_SECTIONS = tags.BODY + tags.EXCLUSION + tags.ALLOWED
 _START, _ID = attrgetter("start"), attrgetter("id")
 
 
+def with_sides(trial: Trial) -> Trial:
+    """A copy that has its whole criteria, and the inclusion and exclusion that they give."""
+    criteria = whole_criteria(trial)
+    inclusion, exclusion = split_criteria(criteria)
+    return replace(trial, criteria=criteria, inclusion=inclusion, exclusion=exclusion)
+
+
 class Annotator:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -40,6 +48,7 @@ class Annotator:
         self._is_descriptor = cache(is_mesh_descriptor)
 
     def annotate(self, trial: Trial) -> TaggedTrial:
+        trial = with_sides(trial)
         layout = Layout(trial)
         folded = fold(layout.text)
         mentions = self._tagger.find(layout.text, folded)

@@ -8,7 +8,6 @@ from trialsift.indexer.sources.formats import values
 from trialsift.indexer.sources.formats.api_schema import ArmGroup, Location, Person, Study, Treatment
 from trialsift.indexer.sources.formats.record import BadRecord
 from trialsift.indexer.sources.formats.text import markdown_text, one_line
-from trialsift.model.eligibility.sides import split_criteria
 from trialsift.model.trial import Contact, Intervention, Site, StudyArm, Trial
 
 _STUDY = msgspec.json.Decoder(Study)
@@ -19,7 +18,6 @@ def parse_json(data: bytes) -> Trial:
     identity, status = protocol.identification_module, protocol.status_module
     design, eligibility = protocol.design_module, protocol.eligibility_module
     treatments, outcomes = protocol.arms_interventions_module, protocol.outcomes_module
-    inclusion, exclusion = split_criteria(markdown_text(eligibility.eligibility_criteria))
     return Trial(
         nct_id=values.trial_id(identity.nct_id),
         title=one_line(identity.brief_title),
@@ -34,8 +32,7 @@ def parse_json(data: bytes) -> Trial:
         arms=[_arm(group) for group in treatments.arm_groups],
         primary_outcomes=values.names(outcome.measure for outcome in outcomes.primary_outcomes),
         secondary_outcomes=values.names(outcome.measure for outcome in outcomes.secondary_outcomes),
-        inclusion=inclusion,
-        exclusion=exclusion,
+        criteria=markdown_text(eligibility.eligibility_criteria),
         sex=values.sex(eligibility.sex),
         min_age_years=values.years(eligibility.minimum_age),
         max_age_years=values.years(eligibility.maximum_age),

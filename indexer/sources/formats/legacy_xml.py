@@ -9,7 +9,6 @@ from lxml import etree
 from trialsift.indexer.sources.formats import values
 from trialsift.indexer.sources.formats.record import BadRecord
 from trialsift.indexer.sources.formats.text import one_line, plain_text
-from trialsift.model.eligibility.sides import split_criteria
 from trialsift.model.trial import Contact, Intervention, Site, StudyArm, Trial
 
 Element = etree._Element
@@ -37,7 +36,6 @@ def primary_purpose(design: str) -> str:
 def parse_xml(data: bytes) -> Trial:
     study = _Children(_root(data))
     ids, eligibility = study.child("id_info"), study.child("eligibility")
-    inclusion, exclusion = split_criteria(eligibility.block("criteria"))
     interventions = [_Children(element) for element in study["intervention"]]
     return Trial(
         nct_id=values.trial_id(ids.text("nct_id")),
@@ -53,8 +51,7 @@ def parse_xml(data: bytes) -> Trial:
         arms=_arms(study["arm_group"], interventions),
         primary_outcomes=_measures(study["primary_outcome"]),
         secondary_outcomes=_measures(study["secondary_outcome"]),
-        inclusion=inclusion,
-        exclusion=exclusion,
+        criteria=eligibility.block("criteria"),
         sex=values.sex(eligibility.text("gender")),
         min_age_years=values.years(eligibility.text("minimum_age")),
         max_age_years=values.years(eligibility.text("maximum_age")),

@@ -18,9 +18,9 @@ def test_xml_and_json_give_the_same_record():
     trial = parse_json(as_json(FULL_JSON))
     assert parse_xml(FULL_XML) == parse_xml(without_results(FULL_XML)) == trial
     assert trial.summary.endswith("that are < 5 cm across [by CT].\nIt is randomised.")
-    assert "- One of these:\n  1. An exon 19 deletion" in trial.inclusion
-    assert trial.inclusion.endswith("certified laboratory within a year\n  2. L858R")
-    assert trial.exclusion.endswith("- QTc > 470 ms")
+    assert "- One of these:\n  1. An exon 19 deletion" in trial.criteria
+    assert "certified laboratory within a year\n  2. L858R\nExclusion Criteria:\n" in trial.criteria
+    assert trial.criteria.endswith("- QTc > 470 ms")
     assert (trial.min_age_years, trial.max_age_years, trial.start_date) == (0.5, None, "2019-09")
     assert trial.arms == [StudyArm("A", "ACTIVE_COMPARATOR", "", ["Osimertinib"])]
     assert trial.sites[0].contacts == [Contact("Desk", "555-0100")]

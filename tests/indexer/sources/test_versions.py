@@ -1,10 +1,12 @@
 from functools import reduce
 from itertools import permutations
 
+import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trialsift.indexer.sources.versions import as_version, resolve
+from trialsift.indexer.sources.versions import Version, as_version, fingerprint, resolve
+from trialsift.model.tags.annotate import with_sides
 from trialsift.model.trial import Intervention, Site, Trial
 
 
@@ -30,11 +32,11 @@ def test_a_row_changes_its_own_fields_and_keeps_the_rest():
         Intervention("Osimertinib", "DRUG", other_names=["AZD9291"]),
         Site(city="Lyon", lat=45.7, lon=4.8),
     )
-    record = full("2020", status="RECRUITING", inclusion="EGFR", interventions=[drug], sites=[site])
+    record = full("2020", status="RECRUITING", criteria="EGFR", interventions=[drug], sites=[site])
     named = [Intervention("Osimertinib", "DRUG"), Intervention("SBRT", "RADIATION")]
     newer = row("2021", status="COMPLETED", interventions=named, sites=[Site(city="Lyon")])
     merged = resolve(record, newer)
-    assert (merged.status, merged.last_update, merged.inclusion) == ("COMPLETED", "2021", "EGFR")
+    assert (merged.status, merged.last_update, merged.criteria) == ("COMPLETED", "2021", "EGFR")
     assert (merged.interventions, merged.sites) == ([drug, named[1]], [site])
     assert resolve(newer, record) == merged
 
@@ -52,8 +54,25 @@ def test_a_newer_record_replaces_what_a_row_changed():
 def test_neither_order_nor_repetition_matters(years, data):
     versions = [
         row(str(years[0]), status="COMPLETED"),
-        *(full(str(year), inclusion=str(year)) for year in years[1:]),
+        *(full(str(year), criteria=str(year)) for year in years[1:]),
     ]
     expected = reduce(resolve, versions)
     assert reduce(resolve, data.draw(st.permutations(versions * 2))) == expected
-    assert (expected.last_update, expected.inclusion) == (str(max(years)), str(max(years[1:])))
+    assert (expected.last_update, expected.criteria) == (str(max(years)), str(max(years[1:])))
+
+
+def test_two_sides_make_the_criteria_until_the_whole_text_comes():
+    composed = full("2020", inclusion="- Adult", exclusion="- Pregnant")
+    assert composed.criteria == "Inclusion Criteria:\n- Adult\nExclusion Criteria:\n- Pregnant"
+    whole = full("2020", criteria="Key inclusion:\n- Adult\nKey exclusion:\n- Pregnant")
+    assert fingerprint(whole) != fingerprint(composed)
+    assert resolve(composed, whole) == whole
+
+
+def test_a_trial_keeps_its_fingerprint_when_it_is_stored_with_its_sides():
+    for given_as in ({"criteria": "- Adult\nExclusion:\n- Pregnant"}, {"exclusion": "- Pregnant"}):
+        trial = Trial("NCT00000001", **given_as)
+        stored = with_sides(trial)
+        assert stored.exclusion == "- Pregnant"
+        read_back = msgspec.json.decode(msgspec.json.encode(stored), type=Version)
+        assert fingerprint(read_back) == fingerprint(as_version(trial))
