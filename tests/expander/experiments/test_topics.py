@@ -93,12 +93,18 @@ def test_a_query_that_is_one_phrase_keeps_its_quotes(written):
         ("1\tgout\n1\tasthma", "topic id '1'"),
         ("1,gout\n2,asthma", "looks like CSV"),
         pytest.param("x" * 20_001, "20,001 characters", id="long"),
-        ("gout".encode("utf-16"), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00", "not plain text"),
     ],
 )
 def test_bad_topics_are_refused_with_the_cause(written, content, cause):
     with pytest.raises(InputError, match=cause):
         read_topics(written(content))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_topics_and_qrels_as_excel_saves_them(written, encoding):
+    assert read_topics(written("1\tSjögren\r\n2\tgout\r\n".encode(encoding))) == {"1": "Sjögren", "2": "gout"}
+    assert read_qrels(written("1\t0\tNCT1\t2\r\n".encode(encoding))) == {"1": {"NCT1": 2}}
 
 
 def test_qrels_plain_sampled_and_quoted(written):
