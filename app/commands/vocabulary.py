@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -43,7 +44,7 @@ def add(files: tuple[Path, ...], as_json: bool) -> None:
     Example:
       trialsift vocabulary add our-drugs.tsv
     """
-    _extend(add_table, files, as_json)
+    _extend(partial(add_table, tell=partial(click.echo, err=True)), files, as_json)
 
 
 @command.command("import")

@@ -14,6 +14,10 @@ from trialsift.indexer.sources.formats.text import markdown_text, one_line
 from trialsift.model.trial import Intervention, Site, Trial
 
 ID_COLUMNS = ("nct number", "study url", "url")
+DATE_COLUMNS = (
+    *("start date", "primary completion date", "completion date"),
+    *("first posted", "results first posted", "last update posted", "last updated"),
+)
 
 _AGE = r"\d+ [A-Za-z]+"
 _AGE_RANGE = re.compile(rf"(?:({_AGE}) (?:and older|to ({_AGE}))|up to ({_AGE}))\b", re.IGNORECASE)
@@ -36,7 +40,7 @@ def parse_csv(data: bytes) -> Trial:
 
     min_age, max_age = _ages(one_line(cell("age")))
     return Trial(
-        nct_id=values.trial_id(cell(*ID_COLUMNS).rpartition("/")[2]),
+        nct_id=values.trial_id(_id_in(cell(*ID_COLUMNS))),
         title=one_line(cell("study title", "title")),
         acronym=one_line(cell("acronym")),
         conditions=items("conditions"),
@@ -58,6 +62,11 @@ def parse_csv(data: bytes) -> Trial:
         last_update=values.date(cell("last update posted", "last updated")),
         sites=[_site(item) for item in items("locations")],
     )
+
+
+def _id_in(address: str) -> str:
+    """The id itself, or the last part of the path in a study's address."""
+    return re.split("[?#]", address)[0].strip().rstrip("/").rpartition("/")[2]
 
 
 def _ages(text: str) -> tuple[float | None, float | None]:

@@ -7,14 +7,17 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, islice
-from typing import IO
+from itertools import chain
+from typing import IO, cast
 
 import msgspec
 
 from trialsift.indexer.sources.formats.csv_row import ID_COLUMNS
+from trialsift.indexer.sources.formats.date_order import with_dates_settled
 from trialsift.indexer.sources.formats.legacy_xml import without_results
 from trialsift.indexer.sources.formats.record import MAX_RECORD_BYTES, TOO_LARGE, BrokenSource, Format, Record
+from trialsift.model.decoding import encoding_of
+from trialsift.model.spreadsheets import find_header
 
 _PIECE_BYTES = 1 << 16
 _OPENING = re.compile(rb'\s*(?P<page>\{(?:\s*"(?:totalCount|nextPageToken)"[^,]*,)*\s*"studies"\s*:\s*)?\[')
@@ -22,7 +25,8 @@ _BEFORE_ITEM = re.compile(r"[\s,]*")
 _CLOSING = re.compile(r"\s*\]")
 _PAGE_END = re.compile(r"[^{]*\}\s*")
 _DECODER = json.JSONDecoder()
-_MAX_LINES_ABOVE_HEADER = 20
+# How much of a spreadsheet is looked at to tell its encoding.
+_SAMPLE_BYTES = 8 << 20
 
 
 def split_xml(stream: IO[bytes], origin: str) -> Iterator[Record]:
@@ -45,7 +49,7 @@ def split_json(stream: IO[bytes], origin: str) -> Iterator[Record]:
 
 
 def split_json_lines(stream: IO[bytes], origin: str) -> Iterator[Record]:
-    for number, line in enumerate(_lines(stream), 1):
+    for number, line in enumerate(_lines(stream, "utf-8-sig"), 1):
         if not line.endswith(("\n", "\r")) and line.strip():
             msgspec.json.decode(line, type=msgspec.Raw)  # tells a last line that is whole from one cut off
         if line.strip():
@@ -53,9 +57,15 @@ def split_json_lines(stream: IO[bytes], origin: str) -> Iterator[Record]:
 
 
 def split_csv(stream: IO[bytes], origin: str) -> Iterator[Record]:
+    buffered = io.BufferedReader(cast(io.RawIOBase, stream), _SAMPLE_BYTES)
+    return with_dates_settled(_rows(_lines(buffered, encoding_of(buffered.peek())), origin))
+
+
+def _rows(lines: Iterator[str], origin: str) -> Iterator[Record]:
     csv.field_size_limit(MAX_RECORD_BYTES)
-    lines = _lines(stream)
-    header_line, delimiter, columns = _header(lines)
+    if not (header := find_header(lines, lambda names: any(name in ID_COLUMNS for name in names))):
+        raise BrokenSource("no header row has an 'NCT Number' column between commas, semicolons or tabs")
+    header_line, delimiter, columns = header
     reader = csv.reader(lines, delimiter=delimiter, strict=True)
     is_short = False
     for cells in reader:
@@ -112,23 +122,9 @@ def _array_items(pieces: Iterator[str], in_page: bool) -> Iterator[str]:
         raise BrokenSource("the JSON does not end where its list of studies does")
 
 
-def _lines(stream: IO[bytes]) -> Iterator[str]:
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text:
+def _lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
+    with io.TextIOWrapper(stream, encoding=encoding, newline="") as text:
         while line := text.readline(MAX_RECORD_BYTES + 1):
             if len(line) > MAX_RECORD_BYTES:
                 raise BrokenSource(TOO_LARGE)
             yield line
-
-
-def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, the delimiter and the columns' names. A title may stand above it."""
-    for number, line in enumerate(islice(lines, _MAX_LINES_ABOVE_HEADER + 1), 1):
-        for delimiter in ",;\t":
-            columns = [
-                " ".join(name.lower().split()) for name in next(csv.reader([line], delimiter=delimiter), [])
-            ]
-            if any(column in ID_COLUMNS for column in columns):
-                while not columns[-1]:
-                    columns.pop()
-                return number, delimiter, columns
-    raise BrokenSource("no header row has an 'NCT Number' column between commas, semicolons or tabs")

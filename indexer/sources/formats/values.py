@@ -101,17 +101,22 @@ def date(text: str) -> str:
     spelt = _TIME_OF_DAY.sub("", text.strip())
     if spelt.lower() in _MISSING:
         return ""
-    if match := _EITHER_ORDER.fullmatch(spelt):
-        year = "%Y" if len(match[3]) == 4 else "%y"
-        readings = {_date("/".join(match.groups()), f"{order}/{year}") for order in ("%m/%d", "%d/%m")} - {""}
-        if len(readings) > 1:
-            raise BadRecord(f"the date {spelt} could be month first or day first; write dates as yyyy-mm-dd")
-        found = next(iter(readings), "")
-    else:
-        found = next(filter(None, (_date(spelt, pattern) for pattern in _DATE_FORMATS)), "")
+    readings = set(date_readings(spelt).values())
+    if len(readings) > 1:
+        raise BadRecord(f"the date {spelt} could be month first or day first; write dates as yyyy-mm-dd")
+    found = next(iter(readings), "") or next(filter(None, (_date(spelt, one) for one in _DATE_FORMATS)), "")
     if not found:
         raise BadRecord(f"{text[:30]!r} is not a date; write dates as yyyy-mm-dd")
     return found
+
+
+@lru_cache(50_000)
+def date_readings(text: str) -> dict[str, str]:
+    """What a date such as 3/5/2024 means, for each order of month and day in which it is one."""
+    if not (match := _EITHER_ORDER.fullmatch(_TIME_OF_DAY.sub("", text.strip()))):
+        return {}
+    spelt, year = "/".join(match.groups()), "%Y" if len(match[3]) == 4 else "%y"
+    return {order: day for order in ("%m/%d", "%d/%m") if (day := _date(spelt, f"{order}/{year}"))}
 
 
 def _date(text: str, pattern: str) -> str:

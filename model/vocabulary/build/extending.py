@@ -1,14 +1,16 @@
 """Adding a user's table, or a publisher's newer release, to a compiled vocabulary."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import StringIO
 from pathlib import Path
 from typing import IO
 
 from lxml import etree
 
 from trialsift.model.concepts import is_mesh_descriptor, join_term, split_term
+from trialsift.model.decoding import decode
 from trialsift.model.errors import InputError
 from trialsift.model.vocabulary.build import civic, hgnc, mesh, tables
 from trialsift.model.vocabulary.build.lexicon import Lexicon
@@ -21,9 +23,11 @@ MAX_TABLE_BYTES = 5_000_000
 MAX_RELEASE_BYTES = 2_000_000_000
 
 
-def add_table(vocabulary: Vocabulary, path: Path) -> Vocabulary:
-    with _reading(path, MAX_TABLE_BYTES), path.open(encoding="utf-8-sig", newline="") as lines:
-        rows = list(read_rows(lines, path.name))
+def add_table(
+    vocabulary: Vocabulary, path: Path, tell: Callable[[str], None] = lambda notice: None
+) -> Vocabulary:
+    with _reading(path, MAX_TABLE_BYTES):
+        rows = list(read_rows(StringIO(decode(path.read_bytes(), path.name)), path.name, tell))
     if not rows:
         raise InputError(f"{path.name} has no rows; write a header and then a line for each concept.")
     lexicon = Lexicon.of(vocabulary)

@@ -2,7 +2,9 @@
 
 import csv
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
+from itertools import zip_longest
 from typing import get_args
 
 import msgspec
@@ -10,6 +12,7 @@ from msgspec import Struct
 
 from trialsift.model.concepts import Kind
 from trialsift.model.errors import InputError
+from trialsift.model.spreadsheets import find_header
 
 
 class Row(Struct):
@@ -32,32 +35,38 @@ _COLUMNS = Row.__struct_fields__[1:]
 _LIST_COLUMNS = ("synonyms", "parents", "implies", "targets", "treats")
 
 
-def read_rows(lines: Iterable[str], source: str) -> Iterator[Row]:
-    columns: list[str] = []
-    reader = csv.reader(lines, delimiter="\t", strict=True)
+def read_rows(
+    lines: Iterable[str], source: str, tell: Callable[[str], None] = lambda notice: None
+) -> Iterator[Row]:
+    """`tell` hears of columns that are passed over."""
+    rest = iter(lines)
+    header = find_header(rest, lambda names: {"kind", "name"} <= set(names) and names[0][:1] != "#")
+    if header is None:
+        raise InputError(f"{source} has no header; write kind, name and any of {', '.join(_COLUMNS[2:])}.")
+    if others := _other_columns(header.columns, f"{source}, line {header.line}"):
+        tell(f"{source}: passed over the columns that mean nothing here ({', '.join(others)}).")
+    reader = csv.reader(rest, delimiter=header.delimiter, strict=True)
     for untrimmed in reader:
         cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in untrimmed]
-        place = f"{source}, line {reader.line_num}"
-        if not any(cells) or cells[0].startswith("#"):
-            continue
-        if columns:
-            yield _row(columns, cells, place)
-        else:
-            columns = _header(cells, place)
+        if any(cells) and not cells[0].startswith("#"):
+            yield _row(header.columns, cells, f"{source}, line {header.line + reader.line_num}")
 
 
-def _header(cells: list[str], place: str) -> list[str]:
-    named = [cell.lower() for cell in cells if cell]
-    if not {"kind", "name"} <= set(named) <= set(_COLUMNS) or len(set(named)) < len(named):
-        optional = ", ".join(_COLUMNS[2:])
-        raise InputError(f"{place}: expected a tab-separated header of kind, name and any of {optional}.")
-    return [cell.lower() for cell in cells]
+def _other_columns(columns: list[str], place: str) -> list[str]:
+    if repeated := [column for column in _COLUMNS if columns.count(column) > 1]:
+        raise InputError(f"{place}: two columns are called {repeated[0]}; join them.")
+    others = [column for column in columns if column and column not in _COLUMNS]
+    absent = [column for column in _COLUMNS if column not in (*columns, "note")]
+    for column in others:
+        if meant := get_close_matches(column, absent, n=1, cutoff=0.8):
+            raise InputError(f"{place}: there is no column {column!r}; call it {meant[0]}.")
+    return others
 
 
 def _row(columns: list[str], cells: list[str], place: str) -> Row:
-    fields = {column: cell for column, cell in zip(columns, cells, strict=False) if column and cell}
-    if len(fields) < sum(map(bool, cells)):
-        raise InputError(f"{place}: a cell is under no column; separate names with |, not tabs.")
+    if any(cell and not column for column, cell in zip_longest(columns, cells)):
+        raise InputError(f"{place}: a cell is under no column; separate names with |.")
+    fields = {column: cell for column, cell in zip(columns, cells, strict=False) if column in _COLUMNS}
     kind = fields.get("kind", "").lower()
     if kind not in get_args(Kind):
         raise InputError(f"{place}: {kind[:40]!r} is no kind; use one of {', '.join(get_args(Kind))}.")

@@ -1,8 +1,9 @@
 import copy
+import gzip
 import re
 
 import pytest
-from studies import FULL_JSON, FULL_XML, NEW_CSV, as_json, study, write
+from studies import FULL_JSON, FULL_XML, NEW_CSV, as_json, as_tar, as_zip, nct, study, write
 
 from trialsift.indexer.sources.formats import values
 from trialsift.indexer.sources.formats.api_json import parse_json
@@ -156,11 +157,45 @@ def test_a_spreadsheet_saved_again_reads_the_same(tmp_path, resave):
     assert read_csv(tmp_path, resave(NEW_CSV)) == read_csv(tmp_path, NEW_CSV)
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.zip", "a.tar"])
+def test_excels_other_encodings_read_the_same(tmp_path, encoding, name):
+    data = NEW_CSV.encode(encoding)
+    packed = {
+        "a.csv.gz": gzip.compress(data),
+        "a.zip": as_zip({"a.csv": data}),
+        "a.tar": as_tar({"a.csv": data}),
+    }
+    assert list(read_trials([write(tmp_path / name, packed.get(name, data))])) == read_csv(tmp_path, NEW_CSV)
+
+
+def dated(*dates):
+    return "NCT Number,Start Date\n" + "".join(f"{nct(number)},{date}\n" for number, date in enumerate(dates))
+
+
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [
+        (["3/5/2024", "2024-01", "3/25/2024", "1/2/24"], "2024-03-05 2024-01 2024-03-25 2024-01-02"),
+        (["3/5/2024 0:00", "4/4/2024", "25/3/2024 0:00"], "2024-05-03 2024-04-04 2024-03-25"),
+        (["3/25/2024", "25/3/2024"], "2024-03-25 2024-03-25"),
+    ],
+)
+def test_one_date_settles_the_order_of_the_others(tmp_path, dates, expected):
+    assert [trial.start_date for trial in read_csv(tmp_path, dated(*dates))] == expected.split()
+
+
+@pytest.mark.parametrize("ending", ["?rank=1", "?cond=HIV/AIDS&rank=1", "#locations", "/"])
+def test_an_address_may_go_on_after_the_id(tmp_path, ending):
+    [trial] = read_csv(tmp_path, f"Study URL\nhttps://clinicaltrials.gov/study/{nct(1)}{ending}\n")
+    assert trial.nct_id == nct(1)
+
+
 @pytest.mark.parametrize(
     ("text", "encoding", "cause"),
     [
-        (NEW_CSV, "cp1252", "save it as UTF-8"),
-        (NEW_CSV, "utf-16", "save it as UTF-8"),
+        (NEW_CSV, "utf-32", "save it as UTF-8"),
+        (dated("3/5/2024", "3/25/2024", "25/3/2024"), "utf-8", "both orders, 3/25/2024 and 25/3/2024"),
         (NEW_CSV.replace("NCT Number", "Id"), "utf-8", "'NCT Number' column"),
         (NEW_CSV.replace("2025-06-30", "6/7/2025"), "utf-8", "line 2: the date 6/7/2025 could be"),
         (NEW_CSV.replace("COMPLETED", "Open"), "utf-8", "'Open' is not a recruitment status"),

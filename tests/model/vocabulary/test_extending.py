@@ -107,18 +107,29 @@ def test_a_bad_row_is_refused_with_its_line(base, write, row, problem):
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        (b"kind,name\ndrug,Newtinib", "tab-separated header"),
+        (b"drug\tNewtinib", "has no header"),
+        (b"kind\tname\tsynonym\ndrug\tNewtinib\tNewtix", "no column 'synonym'; call it synonyms"),
         (b"kind\tname\n", "no rows"),
         (b'kind\tname\ndrug\t"Newtinib\ndrug\tOthertinib', "Cannot read"),
-        ("kind\tname".encode("utf-16"), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00", "not plain text"),
         (b"\n" * (MAX_TABLE_BYTES + 1), "over 5 MB"),
     ],
-    ids=["commas", "empty", "open quote", "utf-16", "large"],
+    ids=["no header", "misspelt", "empty", "open quote", "workbook", "large"],
 )
 def test_a_bad_file_is_refused(base, tmp_path, content, problem):
     (tmp_path / "ours.tsv").write_bytes(content)
     with pytest.raises(InputError, match=problem):
         add_table(base, tmp_path / "ours.tsv")
+
+
+@pytest.mark.parametrize(("encoding", "delimiter"), [("cp1252", ";"), ("utf-16", "\t"), ("utf-8-sig", ",")])
+def test_a_table_as_excel_saves_it_with_a_title_and_one_more_column(base, write, encoding, delimiter):
+    path = write("kind;name;synonyms\ndrug;Newtinib;Névtix")
+    clean, told = add_table(base, path), []
+    saved = "Our drugs\r\n\r\nKind;Name;Added by;Synonyms\r\ndrug;Newtinib;Zoë;Névtix\r\n"
+    path.write_bytes(saved.replace(";", delimiter).encode(encoding))
+    assert add_table(base, path, told.append).digest == clean.digest
+    assert told == ["ours.tsv: passed over the columns that mean nothing here (added by)."]
 
 
 def test_a_chain_of_parents_too_long_to_walk_is_refused(base, write):
