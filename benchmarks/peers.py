@@ -75,9 +75,9 @@ class TrecRecipe:
         return [*(name for symbol in symbols for name in self.genes[symbol]), *families]
 
 
-def table_rows(path: Path) -> Iterator[dict[str, str]]:
+def table_rows(path: Path, restkey: str | None = None) -> Iterator[dict[str, str]]:
     with lzma.open(path, "rt", encoding="utf-8") as file:
-        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
+        yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restkey=restkey, restval="")
 
 
 def _names(*cells: str) -> list[str]:

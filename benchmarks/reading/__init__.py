@@ -1,0 +1,1 @@
+"""Scores how well trials and patients are read; see docs/reading-scores.md."""
