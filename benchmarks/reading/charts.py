@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from reading import names, subject
 from reading.labelled import Chart, Facts, load
 from reading.lines import shorten
@@ -84,7 +86,7 @@ def _brain(label: str, found: list[Finding]) -> Outcome:
 def _markers(facts: Facts, patient: Patient) -> Iterator[Judged]:
     labels = [(names.marker(gene, change), result) for gene, change, result in facts.markers]
     # A virus is labelled as a marker, and may be read as an infection.
-    read = patient.markers + [
+    read = [_as_labelled(one) for one in patient.markers] + [
         Marker(id=one.id, name=one.name, result="positive" if one.present else "negative")
         for one in patient.findings
     ]
@@ -107,6 +109,12 @@ def _markers(facts: Facts, patient: Patient) -> Iterator[Judged]:
     barred = list(map(names.marker, facts.not_markers))
     yield from _absent("not marker", barred, claimed)
     yield from _extra("marker", claimed, [*barred, *(named for named, _ in labels)])
+
+
+def _as_labelled(marker: Marker) -> Marker:
+    """The guide has a low mutational burden as negative for TMB-high."""
+    is_low_burden = marker.result == "low" and names.marker("TMB-high").covers(marker)
+    return replace(marker, result="negative") if is_low_burden else marker
 
 
 def _drugs(facts: Facts, patient: Patient) -> Iterator[Judged]:

@@ -2,7 +2,6 @@
 
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
-from unittest.mock import patch
 
 from msgspec.structs import replace
 
@@ -10,10 +9,10 @@ from trialsift.expander.expansion.case import Case
 from trialsift.expander.expansion.expand import expand
 from trialsift.expander.filters.structured import limit_conflicts
 from trialsift.expander.results.explain import Explainer
-from trialsift.indexer.sources.formats import api_json, legacy_xml
+from trialsift.indexer.sources.formats.api_json import parse_json
+from trialsift.indexer.sources.formats.legacy_xml import parse_xml
 from trialsift.model import tags
 from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, Mention, Span, split_term
-from trialsift.model.eligibility.sides import split_criteria
 from trialsift.model.patient import Fact, Finding, Marker, Patient, Therapy
 from trialsift.model.queries.read import read_query, tagger_of
 from trialsift.model.tags.annotate import Annotator
@@ -65,12 +64,8 @@ def mentions(name: str) -> list[Mention]:
 
 def parse_record(data: bytes) -> tuple[Trial, str]:
     """A registry record's fields, and its whole criteria text."""
-    module, parse = (
-        (api_json, api_json.parse_json) if data.lstrip()[:1] == b"{" else (legacy_xml, legacy_xml.parse_xml)
-    )
-    with patch.object(module, "split_criteria", lambda text: (text, "")):
-        trial = parse(data)
-    return trial, trial.inclusion
+    trial = parse_json(data) if data.lstrip().startswith(b"{") else parse_xml(data)
+    return trial, trial.criteria
 
 
 def read_chart(text: str) -> Patient:
@@ -103,8 +98,7 @@ def read_chart(text: str) -> Patient:
 
 
 def read_trial(trial: Trial, criteria: str) -> ReadTrial:
-    inclusion, exclusion = split_criteria(criteria)
-    tagged = _annotator().annotate(replace(trial, inclusion=inclusion, exclusion=exclusion))
+    tagged = _annotator().annotate(replace(trial, criteria=criteria))
     held = tagged.tags.split()
 
     def only(states: dict[str, str]) -> str:
@@ -113,7 +107,7 @@ def read_trial(trial: Trial, criteria: str) -> ReadTrial:
 
     line = only({tags.UNTREATED: "untreated", tags.PRETREATED: "treated"})
     setting = only({tags.EARLY: "early", tags.ADVANCED: "advanced"})
-    return ReadTrial(_sides(criteria, inclusion, exclusion), line, setting, criteria, tagged)
+    return ReadTrial(_sides(criteria, tagged.inclusion, tagged.exclusion), line, setting, criteria, tagged)
 
 
 def verdicts(trial: ReadTrial, patient: str) -> list[Verdict]:
