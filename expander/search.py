@@ -67,9 +67,10 @@ class Searcher:
     def expand(self, q: str, arm: Arm = DEFAULT_ARM, edits: Edits = NO_EDITS) -> Expansion:
         return expand(q, self.generation(), arm, edits)
 
-    def search(self, request: SearchRequest) -> Results:
+    def search(self, request: SearchRequest, found_by: Sequence[Arm] = ()) -> Results:
+        """With `found_by`, the hits are those that any of these arms finds, without their scores."""
         generation = self.generation()
-        case, clauses, body = _prepare(request, generation)
+        case, clauses, body = _prepare(request, generation, found_by)
         if request.facets:
             flagged = clauses.get("human_pm") or human_pm_filter(case)
             body["aggs"] = aggregations(clauses, flagged, reach_clause(request.filters))
@@ -128,14 +129,17 @@ class Searcher:
 
 
 def _prepare(
-    request: SearchRequest, generation: Generation
+    request: SearchRequest, generation: Generation, found_by: Sequence[Arm] = ()
 ) -> tuple[Case, dict[str, Clause], dict[str, Any]]:
     """The case, the filters in force by name, and the body of the engine's request."""
     if not request.q.strip():
         raise InputError("The query is empty; give a disease, a marker, a drug or a note as `q`.")
-    case = Case(expand(request.q, generation, request.arm, request.edits), generation.vocabulary)
+    case, *finders = (
+        Case(expand(request.q, generation, arm, request.edits), generation.vocabulary)
+        for arm in (request.arm, *found_by)
+    )
     clauses = _clauses(request.filters, case)
-    query = lower_unknowns(ranked_query(case), request.filters)
+    query = _found_by_any(finders) if finders else lower_unknowns(ranked_query(case), request.filters)
     body: dict[str, Any] = {"size": request.size, "from": request.offset, "sort": request.order()}
     if request.facets:
         # Filtering after the match lets the counts see the trials that are hidden.
@@ -143,6 +147,10 @@ def _prepare(
     else:
         body["query"] = {"bool": {"must": query, "filter": list(clauses.values())}}
     return case, clauses, body
+
+
+def _found_by_any(cases: Sequence[Case]) -> Clause:
+    return {"bool": {"should": [{"constant_score": {"filter": ranked_query(case)}} for case in cases]}}
 
 
 def _clauses(filters: Filters, case: Case) -> dict[str, Clause]:

@@ -32,7 +32,8 @@ def _list_of(description: str, limit: int = _MAX_VALUES) -> Meta:
 
 class Parameters(Struct, frozen=True, omit_defaults=True):
     q: Annotated[str, _about(f"A few words or a note, of up to {MAX_QUERY_CHARACTERS:,} characters.")] = ""
-    arm: Annotated[str, _about(f"How far to expand: {', '.join(ARMS)}.")] = DEFAULT_ARM.name
+    # Empty unless chosen, so that a choice of the default arm stays in the links during an experiment.
+    arm: Annotated[str, _about(f"How far to expand: {', '.join(ARMS)} (the default).")] = ""
     remove: Annotated[_Values, _list_of("Ids of concepts or additions, or age, sex, stage, treated.")] = ()
     choose: Annotated[_Values, _list_of("Ids of alternative readings to apply.")] = ()
     status: Annotated[_Values, _list_of("open (the default), any, or the registry's codes.")] = ()
@@ -55,7 +56,8 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
 
     def reading(self) -> tuple[str, Arm, Edits]:
         """The arguments of `Searcher.expand`."""
-        return self.q, arm_named(self.arm), Edits(frozenset(self.remove), frozenset(self.choose))
+        arm = arm_named(self.arm) if self.arm else DEFAULT_ARM
+        return self.q, arm, Edits(frozenset(self.remove), frozenset(self.choose))
 
     def filters(self) -> Filters:
         return Filters(

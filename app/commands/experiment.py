@@ -1,19 +1,40 @@
 """`trialsift experiment`. The web server has no way to change one: it takes access to the engine."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
 import click
 
-from trialsift.commands.experiment_options import FILE, json_option, open_store, print_json, variants_option
+from trialsift.commands.experiment_options import FILE, json_option, print_json, variants_option
 from trialsift.commands.experiment_tables import print_clicks, print_table
 from trialsift.commands.querying import open_searcher
 from trialsift.expander.experiments import live
 from trialsift.expander.experiments.clicks import click_report
-from trialsift.expander.experiments.live import Click, Experiment, Impression, Method
+from trialsift.expander.experiments.live import Click, Departure, Experiment, Impression, Method
 from trialsift.expander.experiments.store import Store
-from trialsift.expander.experiments.variants import Published, checked_name, choose, read_variants, servable
-from trialsift.model.errors import InputError
+from trialsift.expander.experiments.variants import (
+    Published,
+    checked_name,
+    choose,
+    published,
+    read_variants,
+    servable,
+)
+from trialsift.model.errors import InputError, TrialsiftError
+
+
+def _checked_store() -> Store:
+    """The store, once what can no longer be served has been stopped or named."""
+    searcher = open_searcher()
+    store = Store(searcher)
+    # Past results can be read while the trials cannot be searched.
+    with suppress(TrialsiftError):
+        generation = searcher.generation()
+        live.still_running(store, generation)
+        for reason in published(store, generation)[1].values():
+            click.echo(reason, err=True)
+    return store
 
 
 @click.group("experiment")
@@ -56,7 +77,7 @@ def start(
     searcher = open_searcher()
     baseline, arm = servable(chosen, searcher.generation())
     live.start(
-        Store(searcher),
+        _checked_store(),
         Experiment(
             checked_name(name),
             method,
@@ -77,7 +98,7 @@ def stop() -> None:
     Example:
       trialsift experiment stop
     """
-    name = live.stop(open_store()).name
+    name = live.stop(Store(open_searcher())).name
     click.echo(f"Stopped {name}; see `trialsift experiment report {name}`.")
 
 
@@ -91,10 +112,11 @@ def report(name: str | None, as_json: bool) -> None:
     Example:
       trialsift experiment report
     """
-    store = open_store()
+    store = _checked_store()
     experiment = live.experiment_named(store, name)
+    name = experiment.name
     found = click_report(
-        experiment, store.scan(Impression, experiment.name), store.scan(Click, experiment.name)
+        experiment, store.scan(Impression, name), store.scan(Click, name), store.scan(Departure, name)
     )
     (print_json if as_json else print_clicks)(found)
 
@@ -107,6 +129,7 @@ def list_() -> None:
     Example:
       trialsift experiment list
     """
+    experiments = live.all_experiments(_checked_store())
     print_table(
         ["experiment", "method", "arms", "started", "stopped"],
         (
@@ -117,10 +140,13 @@ def list_() -> None:
                 each.started.date(),
                 each.stopped.date() if each.stopped else "running",
             ]
-            for each in live.all_experiments(open_store())
+            for each in experiments
         ),
         left=range(5),
     )
+    for each in experiments:
+        if each.fault:
+            click.echo(f"{each.name} was stopped automatically. {each.fault}")
 
 
 @command.command()

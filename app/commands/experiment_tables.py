@@ -93,9 +93,16 @@ def print_clicks(report: ClickReport) -> None:
     until = f"to {experiment.stopped:%Y-%m-%d %H:%M} UTC" if experiment.stopped else "UTC, still running"
     click.echo(f"{experiment.name}: {experiment.method}, from {experiment.started:%Y-%m-%d %H:%M} {until}\n")
     print_table(
-        ["arm", "visitors", "searches", "clicks", "clicks per search (95% interval)"],
+        ["arm", "visitors", "left", "searches", "clicks", "clicks per search (95% interval)"],
         (
-            [arm.name, arm.visitors, arm.searches, arm.clicks, arm.clicks_per_search.describe(".3f")]
+            [
+                arm.name,
+                arm.visitors,
+                arm.left,
+                arm.searches,
+                arm.clicks,
+                arm.clicks_per_search.describe(".3f"),
+            ]
             for arm in report.arms
         ),
     )
@@ -105,6 +112,8 @@ def print_clicks(report: ClickReport) -> None:
             f"{report.arms[1].name} drew {report.share:.1%} of the {drawn} "
             f"(p for an even split: {format_p(report.even_p_value)})."
         )
+    for note in report.notes:
+        click.echo(note)
     if not experiment.stopped:
         click.echo("Decide on the end in advance: stopping at the first clear verdict breeds false alarms.")
     click.secho(report.verdict.sentence, bold=True)

@@ -1,14 +1,13 @@
 """What the clicks of a live experiment show. The unit of evidence is the visitor, never the search."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from trialsift.expander.experiments.live import Click, Experiment, Impression
-from trialsift.expander.experiments.statistics import ALPHA, Estimate, Interval
+from trialsift.expander.experiments.live import Click, Departure, Experiment, Impression
+from trialsift.expander.experiments.statistics import ALPHA, Estimate, Interval, sign_test
+from trialsift.expander.experiments.tally import Counts, Tally
 from trialsift.expander.experiments.verdicts import Verdict, clear_verdict, unclear_verdict
 from trialsift.expander.results.wording import count
 
@@ -18,9 +17,6 @@ ENOUGH_CLICKERS = 20
 # A fair coin is this far from even once in a thousand experiments.
 UNEVEN = 0.001
 
-# A row for each visitor and a column for each arm.
-Counts = NDArray[np.float64]
-
 
 class ArmClicks(Struct):
     name: str
@@ -28,6 +24,8 @@ class ArmClicks(Struct):
     searches: int
     clicks: int
     clicks_per_search: Interval
+    # Visitors who chose to leave the experiment.
+    left: int
 
 
 class ClickReport(Struct):
@@ -41,53 +39,63 @@ class ClickReport(Struct):
     share: float
     even_p_value: float
     verdict: Verdict
+    notes: list[str]
 
 
 def click_report(
-    experiment: Experiment, impressions: Iterable[Impression], clicks: Iterable[Click]
+    experiment: Experiment,
+    impressions: Iterable[Impression],
+    clicks: Iterable[Click],
+    departures: Iterable[Departure] = (),
 ) -> ClickReport:
-    led, clicked = _by_visitor(impressions, clicks)
+    tally = Tally(impressions, clicks)
+    led, clicked = tally.led(), tally.clicked()
     if experiment.method == "split":
         searches = led
         rates = _rates(clicked, searches)
         difference = rates[1].minus(rates[0])
         draws = np.sign(led)
+        by_position = Estimate.of_mean(tally.gains_by_position().tolist())
     else:
         searches = np.repeat(led.sum(axis=1, keepdims=True), 2, axis=1)
         rates = _rates(clicked, searches)
         difference = Estimate.of_ratio(clicked[:, 1] - clicked[:, 0], searches[:, 0])
         draws = led
-    excess = Estimate.of_ratio(draws[:, 1] - draws.mean(axis=1), draws.sum(axis=1))
+        by_position = difference  # the coin has given both arms the same positions
+    gone = {departure.visitor for departure in departures}
+    has_left = np.array([visitor in gone for visitor in tally.visitors], bool)
     arms = [
         ArmClicks(
-            arm.name, int(np.count_nonzero(seen)), int(seen.sum()), int(hits.sum()), _at_least_zero(rate)
+            arm.name,
+            visitors=int(np.count_nonzero(seen)),
+            searches=int(seen.sum()),
+            clicks=int(hits.sum()),
+            clicks_per_search=_at_least_zero(rate),
+            left=int(np.count_nonzero(seen[has_left])),
         )
         for arm, seen, hits, rate in zip(experiment.arms, searches.T, clicked.T, rates, strict=True)
     ]
-    verdict = _verdict(arms, difference, excess, clickers=int(np.count_nonzero(clicked.sum(axis=1))))
+    share = float(draws[:, 1].sum() / draws.sum()) if len(draws) else 0.5
+    even_p_value = sign_test(draws[:, 1] - draws[:, 0])
+    if even_p_value < UNEVEN and sum(arm.visitors for arm in arms) >= ENOUGH_VISITORS:
+        verdict = Verdict(
+            "uneven split",
+            f"There is no verdict, as {arms[1].name} drew {share:.0%} instead of half: "
+            "look for a cache, a robot or lost events.",
+        )
+    else:
+        verdict = _verdict(arms, difference, by_position, clickers=int(np.count_nonzero(clicked.sum(axis=1))))
     return ClickReport(
         FORMAT,
         experiment,
         arms,
         difference.interval(),
         difference.p_value(),
-        0.5 + excess.value,
-        excess.p_value(),
+        share,
+        even_p_value,
         verdict,
+        _notes(experiment, tally),
     )
-
-
-def _by_visitor(impressions: Iterable[Impression], clicks: Iterable[Click]) -> tuple[Counts, Counts]:
-    """The searches that each arm led, and its clicks on trials that their visitor was shown."""
-    opened = {(click.impression, click.visitor, click.trial) for click in clicks}
-    counts: dict[str, list[list[int]]] = defaultdict(lambda: [[0, 0], [0, 0]])
-    for shown in impressions:
-        led, clicked = counts[shown.visitor]
-        led[shown.leader] += 1
-        for trial, arm in shown.trials:
-            clicked[arm] += (shown.impression, shown.visitor, trial) in opened
-    table = np.array(list(counts.values()), float).reshape(-1, 2, 2)
-    return table[:, 0], table[:, 1]
 
 
 def _rates(clicked: Counts, searches: Counts) -> list[Estimate]:
@@ -102,14 +110,8 @@ def _at_least_zero(rate: Estimate) -> Interval:
     return Interval(interval.value, interval.low and max(interval.low, 0.0), interval.high)
 
 
-def _verdict(arms: list[ArmClicks], difference: Estimate, excess: Estimate, clickers: int) -> Verdict:
+def _verdict(arms: list[ArmClicks], difference: Estimate, by_position: Estimate, clickers: int) -> Verdict:
     baseline, arm = arms
-    if baseline.visitors + arm.visitors >= ENOUGH_VISITORS and excess.p_value() < UNEVEN:
-        return Verdict(
-            "uneven split",
-            f"There is no verdict, as {arm.name} drew {0.5 + excess.value:.0%} instead of half: "
-            "look for a cache, a robot or lost events.",
-        )
     visitors = min(baseline.visitors, arm.visitors)
     if visitors < ENOUGH_VISITORS or clickers < ENOUGH_CLICKERS:
         return Verdict(
@@ -121,6 +123,24 @@ def _verdict(arms: list[ArmClicks], difference: Estimate, excess: Estimate, clic
     evidence = (
         f"clicks per search change by {interval.describe()}, with {count(clickers, 'visitor')} clicking"
     )
-    if difference.p_value() < ALPHA:
-        return clear_verdict(arm.name, baseline.name, interval, evidence)
-    return unclear_verdict(arm.name, baseline.name, evidence)
+    if difference.p_value() >= ALPHA:
+        return unclear_verdict(arm.name, baseline.name, evidence)
+    if by_position.p_value() >= ALPHA or by_position.value * difference.value < 0:
+        evidence += ", but not at equal positions, so the lengths of the lists may account for it"
+        return unclear_verdict(arm.name, baseline.name, evidence)
+    return clear_verdict(arm.name, baseline.name, interval, evidence)
+
+
+def _notes(experiment: Experiment, tally: Tally) -> list[str]:
+    notes = [f"It was stopped automatically. {experiment.fault}"] if experiment.fault else []
+    if uncredited := tally.uncredited_clicks():
+        notes.append(
+            f"Counted for neither arm: {count(uncredited, 'click')} past the end of the shorter list."
+        )
+    if tally.pages_without_search:
+        notes.append(
+            f"Release 0.1.0 logged {count(tally.pages_without_search, 'page')}. It ranked differently, "
+            "took each page for a new search, and let an interleaving favour the longer list; "
+            "confirm the verdict with a new experiment."
+        )
+    return notes

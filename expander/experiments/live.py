@@ -1,5 +1,6 @@
 """Live experiments: what is stored about them, and starting and stopping one."""
 
+import logging
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -7,9 +8,13 @@ from msgspec.structs import replace
 
 from trialsift.expander.expansion.arms import Arm
 from trialsift.expander.experiments.store import Record, Store, digest
+from trialsift.expander.experiments.variants import fault_of
+from trialsift.indexer.generations.generation import Generation
 from trialsift.model.errors import InputError, NotFoundError
 
 Method = Literal["split", "interleave"]
+
+_log = logging.getLogger(__name__)
 
 
 class Experiment(Record):
@@ -23,6 +28,8 @@ class Experiment(Record):
     stopped: datetime | None = None
     keep_queries: bool = False
     keep_addresses: bool = False
+    # Why it could not go on, if it was not an operator who stopped it.
+    fault: str | None = None
 
     @property
     def key(self) -> str:
@@ -31,6 +38,10 @@ class Experiment(Record):
     def pseudonym(self, cookie: str) -> str:
         """A visitor's name in the events. It differs between experiments, and does not give the cookie."""
         return digest(self.name, cookie)
+
+    def search_id(self, cookie: str, query: str) -> str:
+        """The same on every page of one visitor's query. Without the cookie, no guess can be tried on it."""
+        return digest(self.name, cookie, query.split())
 
     def assigned(self, visitor: str) -> int:
         return int(visitor, 16) % len(self.arms)
@@ -66,10 +77,13 @@ class Impression(Event, omit_defaults=True):
 
     # The visitor's arm in a split; in an interleaving, the arm that had the first pick.
     leader: int
-    # The trials shown, in order, each with the arm that put it there.
-    trials: list[tuple[str, int]]
+    # The trials shown, in order, each with the arm that gets its clicks.
+    trials: list[tuple[str, int | None]]
     query: str | None = None
     address: str | None = None
+    # The pages of one search share this. Release 0.1.0 stored neither it nor the offset.
+    search: str | None = None
+    offset: int = 0
 
     @property
     def key(self) -> str:
@@ -84,6 +98,21 @@ class Click(Event):
     @property
     def key(self) -> str:
         return f"{self.impression} {self.visitor} {self.trial}"
+
+
+class Departure(Record):
+    kind = "departure"
+
+    experiment: str
+    visitor: str
+
+    @property
+    def key(self) -> str:
+        return self.visitor
+
+    @property
+    def group(self) -> str:
+        return self.experiment
 
 
 def now() -> datetime:
@@ -107,6 +136,20 @@ def stop(store: Store) -> Experiment:
     experiment = running(store)
     if experiment is None:
         raise NotFoundError("No experiment is running; `trialsift experiment list` shows the past ones.")
+    return _end(store, experiment)
+
+
+def still_running(store: Store, generation: Generation) -> Experiment | None:
+    """The running experiment, which is stopped instead if a release or a load has changed an arm."""
+    experiment = running(store)
+    if experiment and (faults := [fault for arm in experiment.arms if (fault := fault_of(arm, generation))]):
+        _end(store, replace(experiment, fault=" ".join(faults)))
+        _log.warning("Stopped the experiment %s. %s", experiment.name, " ".join(faults))
+        return None
+    return experiment
+
+
+def _end(store: Store, experiment: Experiment) -> Experiment:
     stopped = replace(experiment, stopped=now())
     store.put(stopped)
     store.delete(Running, "")

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
-from scipy.special import stdtr, stdtrit
+from scipy.special import bdtr, stdtr, stdtrit
 
 ALPHA = 0.05
 SHUFFLES = 10_000
@@ -85,6 +85,13 @@ def randomisation_test(differences: Sequence[float]) -> float:
         flips = random.integers(2, size=(_SHUFFLES_AT_ONCE, len(changes)), dtype=np.int8)
         as_large += int(np.sum(abs((1 - 2 * flips) @ changes) >= observed))
     return (as_large + 1) / (SHUFFLES + 1)
+
+
+def sign_test(differences: ArrayLike) -> float:
+    """The exact two-sided p-value that a difference is as often above 0 as below."""
+    signs = np.sign(differences)
+    above, below = int(np.sum(signs > 0)), int(np.sum(signs < 0))
+    return 1.0 if above == below else min(1.0, 2 * float(bdtr(min(above, below), above + below, 0.5)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

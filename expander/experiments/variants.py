@@ -87,14 +87,21 @@ def _variant(name: str, table: object, known: Mapping[str, Variant]) -> Variant:
     arm = msgspec.convert(asdict(base.arm) | settings | {"name": name}, Arm)
     if not arm.synonyms and any(settings.get(key) for key in ("related", "drugs", "recommended", "weights")):
         raise InputError(f"Variant {name!r} has no concepts to build on; add `synonyms = true` to it.")
-    features = shipped_weights()
+    if fault := _unknown_weight(arm):
+        raise InputError(fault)
     for feature, weight in arm.weights.items():
-        if feature not in features:
-            nearest = ", ".join(get_close_matches(feature, features, cutoff=0))
-            raise InputError(f"Variant {name!r} weighs the unknown feature {feature!r}; try {nearest}.")
         if not 0 <= weight <= MAX_WEIGHT:
             raise InputError(f"Variant {name!r} gives {feature} the weight {weight}; give 0 to {MAX_WEIGHT}.")
     return Variant(replace(arm, weights=base.arm.weights | arm.weights), index and checked_name(index))
+
+
+def _unknown_weight(arm: Arm) -> str | None:
+    features = shipped_weights()
+    for feature in arm.weights:
+        if feature not in features:
+            nearest = ", ".join(get_close_matches(feature, features, cutoff=0))
+            return f"Variant {arm.name!r} weighs the unknown feature {feature!r}; try {nearest}."
+    return None
 
 
 def _undotted(table: object) -> dict[str, object]:
@@ -126,18 +133,35 @@ def choose(names: Iterable[str], variants: Mapping[str, Variant]) -> list[Varian
     return chosen
 
 
+def fault_of(arm: Arm, generation: Generation) -> str | None:
+    """Why the arm cannot be searched as it was defined. A stored one outlives releases and loads."""
+    if arm.recommender:
+        try:
+            generation.recommender(arm.recommender)
+        except InputError as error:
+            return f"Variant {arm.name!r}: {error}"
+    return _unknown_weight(arm)
+
+
 def servable(variants: Iterable[Variant], generation: Generation) -> list[Arm]:
     """The arms, checked now so that no visitor meets their faults."""
     arms = []
     for variant in variants:
         if variant.index:
             raise InputError(f"Variant {variant.arm.name!r} names an index; use it with `compare` only.")
-        if variant.arm.recommender:
-            generation.recommender(variant.arm.recommender)
+        if fault := fault_of(variant.arm, generation):
+            raise InputError(fault)
         arms.append(variant.arm)
     return arms
 
 
-def published(store: Store) -> dict[str, Variant]:
+def published(store: Store, generation: Generation) -> tuple[dict[str, Variant], dict[str, str]]:
+    """By name: the variants on offer, and for those that are withheld, the reason."""
     record = store.get(Published, "")
-    return {arm.name: Variant(arm) for arm in record.arms} if record else {}
+    arms = record.arms if record else []
+    withheld = {
+        arm.name: f"{fault} It is withheld until you mend it and run `trialsift experiment publish`."
+        for arm in arms
+        if (fault := fault_of(arm, generation))
+    }
+    return {arm.name: Variant(arm) for arm in arms if arm.name not in withheld}, withheld

@@ -6,58 +6,78 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from flask import Response, after_this_request, current_app, g, request
+from flask import Response, after_this_request, current_app, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
 
-from trialsift.expander.experiments.live import Click, Event, Experiment, Impression, now, running
-from trialsift.expander.experiments.serving import serve, takes_part
+from trialsift.expander.experiments.live import Click, Departure, Experiment, Impression, now, still_running
+from trialsift.expander.experiments.serving import serve
+from trialsift.expander.experiments.store import Record, digest
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.hits import Results
 from trialsift.webui.context import searcher
 from trialsift.webui.experiments.views import blueprint, store
+from trialsift.webui.parameters import read_parameters
 
 COOKIE = "trialsift_visitor"
 COOKIE_SECONDS = 90 * 24 * 3600
 RECHECK_SECONDS = 2.0
 ENGINE_SECONDS = 1.0
 _MAX_ID_CHARACTERS = 40
+# The cookie of a visitor who takes part in no experiment.
+_LEFT = "left"
 
 _log = logging.getLogger(__name__)
 
 
-def search(asked: SearchRequest) -> Results:
-    """The page's results: the experiment's if one is running, and otherwise the usual ones."""
-    experiment = _running() if takes_part(asked) and "arm" not in request.values else None
-    if experiment:
+def search(asked: SearchRequest, *, is_counted: bool = True) -> Results:
+    """The page's results: the experiment's if the visitor is in one, and otherwise the usual ones."""
+    is_free = not read_parameters().arm and request.cookies.get(COOKIE) != _LEFT
+    if is_free and (experiment := _running()):
         with _never_failing("serve the experiment"):
-            return _search_within(experiment, asked)
+            # An order by distance or date says nothing of either arm.
+            return _search_within(experiment, asked, is_counted and asked.sort == "fit")
     return searcher().search(asked)
 
 
-def _search_within(experiment: Experiment, asked: SearchRequest) -> Results:
-    visitor = experiment.pseudonym(request.cookies.get(COOKIE) or _new_cookie())
-    served = serve(searcher(), experiment, visitor, asked)
-    g.impression = secrets.token_hex(12)
-    _record(
-        Impression(
-            experiment.name,
-            g.impression,
-            visitor,
-            now(),
-            served.leader,
-            served.trials,
-            query=asked.q if experiment.keep_queries else None,
-            address=request.remote_addr if experiment.keep_addresses else None,
+def _search_within(experiment: Experiment, asked: SearchRequest, is_counted: bool) -> Results:
+    cookie = request.cookies.get(COOKIE) or _set_cookie(secrets.token_urlsafe(18))
+    visitor, search_id = experiment.pseudonym(cookie), experiment.search_id(cookie, asked.q)
+    served = serve(searcher(), experiment, visitor, search_id, asked)
+    g.in_experiment = True
+    if is_counted:
+        g.impression = digest(search_id, asked.offset, served.trials)
+        _record(
+            Impression(
+                experiment.name,
+                g.impression,
+                visitor,
+                now(),
+                served.leader,
+                served.trials,
+                query=asked.q if experiment.keep_queries else None,
+                address=request.remote_addr if experiment.keep_addresses else None,
+                search=search_id,
+                offset=asked.offset,
+            )
         )
-    )
     return served.results
+
+
+@blueprint.route("/leave", methods=["GET", "POST"])
+def leave() -> ResponseReturnValue:
+    """Back to the same search, which a posted note follows. This holds for later experiments too."""
+    if (cookie := request.cookies.get(COOKIE, _LEFT)) != _LEFT and (experiment := _running()):
+        _record(Departure(experiment.name, experiment.pseudonym(cookie)))
+    _set_cookie(_LEFT)
+    return redirect(f"{url_for('pages.search')}?{read_parameters().query_string()}", 307)
 
 
 @blueprint.post("/clicks")
 def click() -> Response:
     """Another site's form arrives without the cookie. The report drops clicks on trials never shown."""
     impression, trial = (request.form.get(name, "")[:_MAX_ID_CHARACTERS] for name in ("impression", "trial"))
-    cookie = request.cookies.get(COOKIE)
-    if cookie and impression and trial and (experiment := _running()):
+    cookie = request.cookies.get(COOKIE, _LEFT)
+    if cookie != _LEFT and impression and trial and (experiment := _running()):
         _record(Click(experiment.name, impression, experiment.pseudonym(cookie), now(), trial))
     return Response(status=204)
 
@@ -69,14 +89,12 @@ def _running() -> Experiment | None:
         # Stored first, so that one request waits for the engine while the others go on.
         current_app.extensions["experiment"] = monotonic(), experiment
         with _never_failing("look for an experiment"):
-            experiment = running(store(ENGINE_SECONDS))
+            experiment = still_running(store(ENGINE_SECONDS), searcher().generation())
         current_app.extensions["experiment"] = monotonic(), experiment
     return experiment
 
 
-def _new_cookie() -> str:
-    cookie = secrets.token_urlsafe(18)
-
+def _set_cookie(cookie: str) -> str:
     @after_this_request
     def set_cookie(reply: Response) -> Response:
         path = request.script_root or "/"
@@ -88,7 +106,7 @@ def _new_cookie() -> str:
     return cookie
 
 
-def _record(event: Event) -> None:
+def _record(event: Record) -> None:
     """Store the event once the reply has been sent."""
     events = store(ENGINE_SECONDS)
 

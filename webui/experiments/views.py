@@ -45,9 +45,12 @@ def side_by_side() -> str:
     query = request.values.get("q", "").strip().replace("\r\n", "\n")
     names = [request.values.get("baseline", "raw"), request.values.get("arm", DEFAULT_ARM.name)]
     filters = Filters(status=parse_status([request.values.get("status", "any")]))
-    variants = published(store())
+    variants, withheld = published(store(), searcher().generation())
+    if faults := [withheld[name] for name in names if name in withheld]:
+        raise InputError(faults[0])
     arms = [variant.arm for variant in choose(names, variants)]
     form = {"q": query, "names": names, "status": filters.status, "offered": [*BUILT_IN, *variants]}
+    form["withheld"] = list(withheld.values())
     if query and "blind" in request.values:
         pool = {trial for arm in arms for trial in ranking(searcher(), query, arm, filters, SHOWN)}
         # An order that is the same on each visit, and owes nothing to either arm.

@@ -13,6 +13,7 @@ from trialsift.expander.results.details import key_criteria
 from trialsift.model.errors import InputError, NotFoundError, UnavailableError
 from trialsift.webui import experiments
 from trialsift.webui.api import views as api
+from trialsift.webui.api.spreadsheet import csv_reply
 from trialsift.webui.context import searcher
 from trialsift.webui.pages.choices import filter_groups, ways_out
 from trialsift.webui.parameters import MAX_SHORTLIST, Parameters, read_parameters
@@ -77,6 +78,14 @@ def _search_page(asked: Parameters) -> ResponseReturnValue:
         added=added_chips(results.expansion),
         groups=filter_groups(asked, results.facets) if results.facets else [],
         ways_out=ways_out(asked, results.hidden) if results.hidden else [],
+    )
+
+
+@blueprint.route("/export", methods=_METHODS)
+def export() -> ResponseReturnValue:
+    """The page's list as CSV. During an experiment that is not the API's list."""
+    return csv_reply(
+        experiments.live.search(read_parameters().search_request(), is_counted=False).hits, "search"
     )
 
 

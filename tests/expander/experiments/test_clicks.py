@@ -1,3 +1,4 @@
+from itertools import product
 from random import Random
 
 import pytest
@@ -38,6 +39,31 @@ def test_arms_take_turns(order, seed):
     teams = list(draft.values())
     assert teams[0] == leader
     assert [sum(teams[start : start + 2]) for start in (0, 2, 4)] == [1, 1, 1]
+
+
+class Coins:
+    def __init__(self, flips):
+        self.flips = iter(flips)
+
+    def randrange(self, _):
+        return next(self.flips, 0)
+
+
+@given(rankings, rankings)
+def test_each_position_goes_to_each_arm_equally_often_whatever_the_lengths(first, second):
+    drafts = [team_draft([first, second], Coins(flips))[1] for flips in product((0, 1), repeat=4)]
+    for teams in zip(*(draft.values() for draft in drafts), strict=True):
+        assert teams.count(0) == teams.count(1)
+
+
+def test_two_visitors_on_one_arm_are_as_likely_as_not():
+    assert report("split", [("i", "v", 1, []), ("j", "w", 1, [])]).even_p_value == pytest.approx(0.5)
+
+
+def test_the_pages_of_release_0_1_0_are_counted_as_they_were_and_the_report_says_so():
+    found = report("split", [("i", "v", 1, [("A", 1)]), ("j", "v", 1, [("A", 1)])], [("j", "v", "A")])
+    assert (found.arms[1].searches, found.arms[1].clicks) == (2, 1)
+    assert "0.1.0 logged 2 pages" in found.notes[0]
 
 
 def test_a_click_goes_to_the_arm_that_picked_the_trial_and_only_if_it_was_shown():

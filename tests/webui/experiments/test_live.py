@@ -66,8 +66,8 @@ def test_interleaved_pages_hold_every_trial_of_both_arms_once(visitor, start):
     assert paged == search(client, size=100)[0]
 
 
-@pytest.mark.parametrize("choice", [{"arm": "raw"}, {"arm": "expanded"}, {"sort": "updated"}])
-def test_a_chosen_arm_or_order_is_left_alone(visitor, start, choice):
+@pytest.mark.parametrize("choice", [{"arm": "raw"}, {"arm": "expanded"}])
+def test_a_chosen_arm_is_left_alone(visitor, start, choice):
     before = search(visitor(), **choice)
     start()
     assert search(visitor(), **choice) == before
