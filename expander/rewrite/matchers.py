@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Protocol
 
 from trialsift.expander.rewrite.names import safe_names
+from trialsift.expander.rewrite.text_clause import in_fields
 from trialsift.model import tags
 from trialsift.model.concepts import split_term
 from trialsift.model.tags.checks import Clause
@@ -126,7 +127,7 @@ class NameMatcher:
 
     def _phrase(self, name: str, fields: Sequence[str]) -> Clause:
         def phrase(text: str) -> Clause:
-            return {"multi_match": {"query": text, "type": "phrase", "fields": list(fields), "lenient": True}}
+            return {"multi_match": {"query": text, "type": "phrase", **in_fields(fields), "lenient": True}}
 
         # "Small cell lung cancer" must not find "non-small cell lung cancer".
         if self.vocabulary.lookup(opposite := f"non-{name}"):

@@ -22,6 +22,11 @@ _NOT_PLAIN_WORDS = re.compile(
 )
 
 
+def in_fields(fields: Sequence[str]) -> dict[str, list[str]]:
+    """A clause's option. All fields are the index's default ones, which leave out sites, codes and dates."""
+    return {} if list(fields) == ["*"] else {"fields": list(fields)}
+
+
 @dataclass(frozen=True)
 class TextClause:
     kind: str
@@ -75,7 +80,7 @@ class TextClause:
         """Finds all of `words` in the same fields."""
         kept = {key: self.options[key] for key in ("analyzer", "fuzziness") if key in self.options}
         options = {"operator": "and", "lenient": True, "zero_terms_query": if_all_stop_words}
-        return {"multi_match": {"query": words, "fields": self.fields, **kept, **options}}
+        return {"multi_match": {"query": words, **in_fields(self.fields), **kept, **options}}
 
     def with_alternatives(self, alternatives: Sequence[tuple[int, int, list[str]]]) -> Clause:
         """Writes names beside slices of the text, and leaves the operators to the engine's own parser."""

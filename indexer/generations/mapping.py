@@ -29,6 +29,20 @@ KEYWORD_FIELDS = (
     "countries",
     "sponsor",
 )
+# Searched by their words, and also kept whole as `NAME.keyword`, for filters, sorting and aggregations.
+NAME_FIELDS = (
+    "acronym",
+    "conditions",
+    "keywords",
+    "interventions.name",
+    "sites.facility",
+    "sites.city",
+    "sites.state",
+    "sites.country",
+)
+_CODE_FIELDS = ("primary_purpose", "interventions.type", "arms.type", "sites.status")
+_DATE_FIELDS = ("start_date", "completion_date", "last_update")
+_KEYWORD = {"type": "keyword", "ignore_above": 500}
 
 
 class IndexSettings(Struct, frozen=True):
@@ -39,9 +53,15 @@ class IndexSettings(Struct, frozen=True):
 
 
 def trial_fields(layout: IndexSettings) -> dict[str, Any]:
+    prose = {"type": "text", "analyzer": layout.analyzer}
+    # The name of a place is not stemmed.
+    name_text = {name: prose if name in TEXT_FIELDS else {"type": "text"} for name in NAME_FIELDS}
     return {
-        **{name: {"type": "text", "analyzer": layout.analyzer} for name in TEXT_FIELDS},
-        **{name: {"type": "keyword", "ignore_above": 500} for name in KEYWORD_FIELDS},
+        **dict.fromkeys(TEXT_FIELDS, prose),
+        **{name: {**text, "fields": {"keyword": _KEYWORD}} for name, text in name_text.items()},
+        **dict.fromkeys(KEYWORD_FIELDS + _CODE_FIELDS, _KEYWORD),
+        **{name: {"type": "date", "ignore_malformed": True} for name in _DATE_FIELDS},
+        "enrollment": {"type": "integer", "ignore_malformed": True},
         "tags": {"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": False},
         "scope_size": {"type": "integer", "index": False},
         "demands": {"type": "integer", "index": False},
@@ -65,6 +85,8 @@ def trial_settings(layout: IndexSettings) -> dict[str, Any]:
     return {
         **replica_settings(layout),
         "index.number_of_shards": layout.shards,
+        # Each word is a clause in each field, so over all fields a sentence would pass the engine's limit.
+        "index.query.default_field": [*TEXT_FIELDS, *KEYWORD_FIELDS],
         # Nobody searches a draft, and nobody writes to a live index.
         "index.refresh_interval": "-1",
         # Each flush cuts a segment that would have to be merged.
