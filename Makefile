@@ -40,7 +40,7 @@ $(BIN)/python:
 # The editable install links each file, so it is repeated whenever the list of files changes.
 $(VENV)/files: FORCE | $(BIN)/python
 	@find $(PACKAGED) -type f -not -path '*/__pycache__/*' | sort > $@.new
-	@if cmp -s $@.new $@ && [ -d build/__editable__.trialsift-* ]; then rm $@.new; else mv $@.new $@; fi
+	@if cmp -s $@.new $@ && ls -d build/__editable__.trialsift-* >/dev/null 2>&1; then rm $@.new; else mv $@.new $@; fi
 
 $(VENV)/installed: pyproject.toml constraints.txt $(VENV)/files
 	$(PIP) install -c constraints.txt -e . --config-settings editable_mode=strict

@@ -27,6 +27,7 @@ class Contact(Struct, omit_defaults=True, gc=False):
     name: str = ""
     phone: str = ""
     email: str = ""
+    extension: str = ""
 
 
 class Site(Struct, omit_defaults=True, gc=False):
@@ -91,7 +92,9 @@ class Trial(Struct, omit_defaults=True, gc=False):
 
     @property
     def open_sites(self) -> list[Site]:
-        """A site that gives no status may be open."""
+        """A site that gives no status may be open, unless the trial has closed."""
+        if self.status in CLOSED_STATUSES:
+            return []
         return [site for site in self.sites if site.status in (*OPEN_STATUSES, "UNKNOWN", "")]
 
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from studies import as_json, as_zip, members
 
-PARAMETERS = {"format", "query.cond", "filter.overallStatus", "filter.advanced", "fields"}
+PARAMETERS = {"format", "query.cond", "filter.overallStatus", "filter.advanced", "filter.ids", "fields"}
 PAGING = {"countTotal", "pageSize", "pageToken"}
 CHANGED_SINCE = re.compile(r"AREA\[LastUpdatePostDate\]RANGE\[(\d{4}-\d\d-\d\d),MAX\]")
 
@@ -17,7 +17,8 @@ CHANGED_SINCE = re.compile(r"AREA\[LastUpdatePostDate\]RANGE\[(\d{4}-\d\d-\d\d),
 class RegistryDouble(ThreadingHTTPServer):
     """`faults` says what goes wrong with each coming request.
 
-    That is an HTTP status, "empty", "last" (no token, though more remain), "stall", "cut" or None.
+    That is an HTTP status, "empty", "last" (no token, though more remain), "stall", "cut", None, or
+    the studies that a refresh then puts in place. `/version` is neither counted nor faulty.
     """
 
     def __init__(self, studies=(), page_size=1000):
@@ -26,6 +27,8 @@ class RegistryDouble(ThreadingHTTPServer):
         self.studies = list(studies)
         self.page_size = page_size
         self.faults = []
+        self.refreshes = 0
+        self.data_timestamp = None
         self.requests = []
         self.go_on = threading.Event()
 
@@ -43,14 +46,30 @@ class RegistryDouble(ThreadingHTTPServer):
 
     def page(self, params, fault):
         matching = [study for study in self.studies if matches(study["protocolSection"], params)]
-        start = int(params.get("pageToken", 0))
+        start = int(params.get("pageToken", "0").rpartition("-")[2])
         end = start if fault == "empty" else start + min(int(params.get("pageSize", 10)), self.page_size)
         page = {"studies": matching[start:end]}
+        if params.get("fields") == "NCTId":
+            page["studies"] = [
+                {"protocolSection": {"identificationModule": {"nctId": id_of(study["protocolSection"])}}}
+                for study in page["studies"]
+            ]
         if params.get("countTotal") == "true" and "pageToken" not in params:
             page["totalCount"] = len(matching)
         if end < len(matching) and fault != "last":
-            page["nextPageToken"] = str(end)
+            page["nextPageToken"] = f"{self.refreshes}-{end}"
         return page
+
+
+def id_of(protocol):
+    return protocol["identificationModule"]["nctId"]
+
+
+def gone_stale(study):
+    """As the registry shows it after two years without verification, with no new date."""
+    status = study["protocolSection"]["statusModule"]
+    changed = status | {"overallStatus": "UNKNOWN", "lastKnownStatus": status["overallStatus"]}
+    return {"protocolSection": study["protocolSection"] | {"statusModule": changed}}
 
 
 def matches(protocol, params):
@@ -58,8 +77,10 @@ def matches(protocol, params):
     updated = status.get("lastUpdatePostDateStruct", {}).get("date", "")
     since = CHANGED_SINCE.fullmatch(params["filter.advanced"])[1] if "filter.advanced" in params else ""
     statuses = params.get("filter.overallStatus")
+    conditions = json.dumps(protocol.get("conditionsModule")).lower()
     return (
-        params.get("query.cond", "").lower() in json.dumps(protocol.get("conditionsModule")).lower()
+        any(words.strip('"').lower() in conditions for words in params.get("query.cond", "").split(" OR "))
+        and ("filter.ids" not in params or id_of(protocol) in re.split("[,|]", params["filter.ids"]))
         and (statuses is None or status.get("overallStatus") in re.split("[,|]", statuses))
         and updated >= since
     )
@@ -69,12 +90,20 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         registry, address = self.server, urlsplit(self.path)
         params = dict(parse_qsl(address.query))
+        if address.path == "/api/v2/version":
+            dated = {"dataTimestamp": registry.data_timestamp} if registry.data_timestamp else {}
+            self.reply(200, as_json({"apiVersion": "2.0.5", **dated}))
+            return
         registry.requests.append({**params, "agent": self.headers["User-Agent"]})
         fault = registry.faults.pop(0) if registry.faults else None
         if fault == "stall":
             registry.go_on.wait(120)
+        if isinstance(fault, list):
+            registry.studies, registry.refreshes = fault, registry.refreshes + 1
         if isinstance(fault, int):
             self.reply(fault, b"Not now.")
+        elif "pageToken" in params and not params["pageToken"].startswith(f"{registry.refreshes}-"):
+            self.reply(400, b"The data have probably changed while you were paginating.")
         elif unknown := params.keys() - PARAMETERS - PAGING:
             self.reply(400, f"{unknown} is an unknown parameter".encode())
         elif address.path == "/api/v2/studies":

@@ -7,11 +7,13 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from werkzeug.wrappers import Response
 
+from trialsift.indexer.generations.companion import LaterFormatError
+from trialsift.indexer.generations.generation import OutdatedError
 from trialsift.model.errors import TrialsiftError
 from trialsift.webui.context import searcher
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
-# Probes call by whatever address the container has, and learn nothing from the answer.
+# Probes call by whatever address the container has, and learn nothing private from the answer.
 _PROBES = ("/healthz", "/readyz")
 _READY_SECONDS = 5
 
@@ -31,6 +33,8 @@ def readiness() -> tuple[dict[str, str], int]:
     try:
         index = searcher().generation().index
         searcher().engine.request("GET", f"/{index}/_count", timeout=_READY_SECONDS)
+    except (OutdatedError, LaterFormatError) as error:
+        return {"status": "unavailable", "needs": str(error)}, 503
     except TrialsiftError:
         return {"status": "unavailable"}, 503
     return {"status": "ready"}, 200

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 
 import click
 import msgspec
+from msgspec.structs import asdict
 
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.mapping import IndexSettings
@@ -46,30 +47,32 @@ def run_job(
     as_json: bool = False,
     force: bool = False,
     recommenders: tuple[str, ...] = (),
+    stage: bool = False,
+    log_progress: bool = False,
 ) -> None:
     """Calls `job` with the engine, the alias and the options that the settings give, and reports on it."""
     settings = Settings.from_environment()
     # Schedulers and containers stop a job with SIGTERM; it should leave as tidily as after Ctrl-C.
     usual_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with closing(connect(settings)) as engine, _progress_bar() as progress:
+        with closing(connect(settings)) as engine, _progress_bar(log_progress) as progress:
             options = Options(
-                default_options().layout, recommenders, force, settings.home / "reports", progress
+                default_options().layout, recommenders, force, settings.home / "reports", progress, stage
             )
             summary = job(engine, settings.index, options)
     except (TrialsiftError, OSError) as error:
         if as_json:
-            _echo_json(vars(error).get("summary") or Summary(name, "failed", str(error)))
+            _echo_failure(error, Summary(name, "failed", str(error)))
         raise
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         if as_json:
-            _echo_json(Summary(name, "interrupted"))
+            _echo_failure(interruption, Summary(name, "interrupted"))
         click.echo("Interrupted. Search is unaffected; run the same command again to resume.", err=True)
         raise SystemExit(INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, usual_handler)
     if as_json:
-        _echo_json(summary)
+        click.echo(msgspec.json.encode(summary))
     else:
         click.echo("\n".join(_describe(summary)))
 
@@ -93,18 +96,32 @@ def _describe(summary: Summary) -> Iterator[str]:
         yield f"  {problem.file}: {problem.cause}"
     if summary.report:
         yield f"The records set aside are listed in {summary.report}."
+    yield from summary.notices
     dated = f", with data up to {summary.data_date}" if summary.data_date else ""
     yield f"{summary.trials:,} trials are live in {summary.index}{dated}."
 
 
-def _echo_json(summary: Summary) -> None:
-    click.echo(msgspec.json.encode(summary))
+def _echo_failure(error: BaseException, unstarted: Summary) -> None:
+    """A job that never reached the engine cannot say how many trials are live."""
+    click.echo(msgspec.json.encode(vars(error).get("summary") or asdict(unstarted) | {"trials": None}))
+
+
+def _progress_lines() -> Progress:
+    shown = set()
+
+    def show(stage: str, done: float | None) -> None:
+        line = stage if done is None else f"{int(done * 10) * 10}% of the trials"
+        if line not in shown:
+            shown.add(line)
+            click.echo(line, err=True)
+
+    return show
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress]:
+def _progress_bar(or_lines: bool) -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield Options().progress
+        yield _progress_lines() if or_lines else Options().progress
         return
     from rich.console import Console
     from rich.progress import Progress as Bar

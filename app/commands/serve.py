@@ -2,7 +2,8 @@ from contextlib import closing
 
 import click
 
-from trialsift.model.errors import UnavailableError
+from trialsift.indexer.generations.generation import find_searchable
+from trialsift.model.errors import TrialsiftError, UnavailableError
 from trialsift.server import address_options, reserve, serve
 from trialsift.settings import Settings, connect
 
@@ -24,4 +25,8 @@ def command(host: str, port: int) -> None:
     with reserve(host, port) as listener, closing(connect(settings, "reader")) as engine:
         # Wrong addresses and credentials fail here. An index that is still to be loaded does not.
         engine.request("GET", f"/{settings.index}/_count", params={"ignore_unavailable": "true"})
+        try:
+            find_searchable(engine, settings.index)
+        except TrialsiftError as error:
+            click.echo(f"Warning: searches will fail for now. {error}", err=True)
         serve(settings, listener)

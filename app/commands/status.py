@@ -29,6 +29,10 @@ def command(as_json: bool) -> None:
 
 
 def _rows(status: Status) -> Iterator[tuple[str, str]]:
+    if status.staged_index:
+        yield "Upgrade", f"staged as {status.staged_index}. {status.needs}"
+    elif status.needs:
+        yield "Search", f"is down. {status.needs}"
     if status.index:
         yield "Trials", f"{status.trials:,}" + (" invented examples" if status.examples else "")
         for name, count in status.by_status.items():

@@ -11,6 +11,7 @@ import click
 from trialsift.examples import EXAMPLE_FILES
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.aliases import Indexes
+from trialsift.indexer.generations.generation import OutdatedError, find_searchable
 from trialsift.server import address_options, reserve, serve
 from trialsift.settings import Settings, connect
 
@@ -24,7 +25,7 @@ def command(sources: tuple[str, ...], host: str, port: int) -> None:
     """Start the engine, load SOURCE, and serve the page.
 
     SOURCE is a file, a folder, an archive, or `registry`. Without one, it serves what was loaded
-    before, or else a few invented trials.
+    before, upgraded if need be, or else a few invented trials.
 
     \b
     Example:
@@ -33,10 +34,12 @@ def command(sources: tuple[str, ...], host: str, port: int) -> None:
     settings = Settings.from_environment()
     with reserve(host, port) as listener, _running_engine(settings) as engine:
         if sources:
-            _load(*sources)
+            _run("index", "--", *sources)
         elif Indexes(engine, settings.index).live is None:
             click.echo("Nothing is loaded, so these are invented example trials.", err=True)
-            _load(*map(str, EXAMPLE_FILES))
+            _run("index", "--", *map(str, EXAMPLE_FILES))
+        else:
+            _upgrade(engine, settings.index)
         # The workers get the address, so that none of them starts or claims the embedded engine.
         serve(settings if settings.url else replace(settings, url=engine.url), listener)
 
@@ -58,9 +61,17 @@ def _running_engine(settings: Settings) -> Iterator[Engine]:
             click.echo("Stopped the embedded engine." if stopped else still_running, err=True)
 
 
-def _load(*sources: str) -> None:
+def _upgrade(engine: Engine, alias: str) -> None:
+    try:
+        find_searchable(engine, alias)
+    except OutdatedError:
+        click.echo("Another release loaded the trials, so they are being tagged again.", err=True)
+        _run("retag", "--progress")
+
+
+def _run(*job: str) -> None:
     # In a process of its own, so that the server does not keep the load's memory.
-    with subprocess.Popen([sys.executable, "-P", "-m", "trialsift", "index", "--", *sources]) as load:
+    with subprocess.Popen([sys.executable, "-P", "-m", "trialsift", *job]) as load:
         try:
             load.wait()
         except KeyboardInterrupt:

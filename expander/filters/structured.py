@@ -127,11 +127,19 @@ def limit_conflicts(trial: Trial, patient: Patient) -> Iterator[Conflict]:
 
 
 def reach_clause(filters: Filters) -> Clause | None:
-    """Trials with an open site that is known to be within the distance."""
+    """Trials known to have an open site within the distance, and closed ones that had a site there."""
     if filters.near is None or filters.within_km is None:
         return None
     centre = {"lat": filters.near.lat, "lon": filters.near.lon}
-    return {"geo_distance": {"distance": f"{max(filters.within_km, 0.001):f}km", "open_locations": centre}}
+    distance = f"{max(filters.within_km, 0.001):f}km"
+    is_open = {"geo_distance": {"distance": distance, "open_locations": centre}}
+    if filters.status == "open":
+        return is_open
+    was_open = [
+        {"terms": {"status": CLOSED_STATUSES}},
+        {"geo_distance": {"distance": distance, "locations": centre}},
+    ]
+    return {"bool": {"should": [is_open, {"bool": {"filter": was_open}}]}}
 
 
 def lower_unknowns(query: Clause, filters: Filters, bonus: float = OPEN_STATUS_BONUS) -> Clause:

@@ -2,6 +2,7 @@
 
 trials                                      alias of the live generation, with trials.companion
 trials.previous                             alias of the one before, with trials.previous.companion
+trials.staged                               alias of one for a new release, while the old release still serves
 trials-20260131-020000-9f3c1a               a generation's trials
 trials-20260131-020000-9f3c1a.companion     all else that belongs to it
 trials-20260131-020000-9f3c1a.draft         alias for writing, until it goes live
@@ -18,6 +19,7 @@ from trialsift.indexer.generations import companion
 from trialsift.model.errors import InputError, TrialsiftError
 
 PREVIOUS = ".previous"
+STAGED = ".staged"
 DRAFT = ".draft"
 
 
@@ -52,17 +54,28 @@ class Indexes:
                 )
         self.live = self._index_of.get(alias)
         self.previous = self._index_of.get(alias + PREVIOUS)
+        self.staged = self._index_of.get(alias + STAGED)
         self.drafts = sorted(index for name, index in self._index_of.items() if name == index + DRAFT)
 
-    def draft_of(self, recipe: str) -> str | None:
-        """The oldest, since a later one is its copy and may be unfinished."""
-        return next((index for index in self.drafts if self._recipes[index] == recipe), None)
+    def of_recipe(self, recipe: str, *, or_live: bool) -> list[str]:
+        """Those to build on, the best first. A later draft is a copy of the oldest, and may be unfinished."""
+        candidates = [*self.drafts, self.staged, self.live if or_live else None]
+        return [index for index in candidates if index and self._recipes[index] == recipe]
+
+    def stage(self, index: str) -> None:
+        actions = [{"remove": {"index": index, "alias": index + DRAFT, "must_exist": True}}]
+        if self.staged:
+            actions += _both("remove", self.staged, self._alias + STAGED, must_exist=True)
+        actions += _both("add", index, self._alias + STAGED, is_write_index=True)
+        self._engine.request("POST", "/_aliases", {"actions": actions})
 
     def switch_to(self, index: str) -> None:
         """One call makes `index` live, and the live one the previous. It fails if another job got there."""
         actions = []
         if index != self.previous:
             actions.append({"remove": {"index": index, "alias": index + DRAFT, "must_exist": True}})
+        if self.staged:
+            actions += _both("remove", self.staged, self._alias + STAGED, must_exist=True)
         if self.previous:
             actions += _both("remove", self.previous, self._alias + PREVIOUS, must_exist=True)
         if self.live:
@@ -72,8 +85,8 @@ class Indexes:
         actions += _both("add", index, self._alias, is_write_index=True)
         self._engine.request("POST", "/_aliases", {"actions": actions})
 
-    def unused(self) -> list[str]:
-        kept = (self.live, self.previous)
+    def unused(self, spared: str | None) -> list[str]:
+        kept = (self.live, self.previous, self.staged, spared)
         return [index for index in self._recipes if index.removesuffix(companion.SUFFIX) not in kept]
 
 

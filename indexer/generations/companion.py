@@ -56,13 +56,16 @@ def read_info(engine: Engine, name: str) -> tuple[str, Info]:
         if error.status != 404:
             raise
         raise NotFoundError(f"No trials are loaded as {name!r}; run `trialsift index SOURCE`.") from None
-    if (found := stored.source.get("format")) != FORMAT:
-        raise OtherFormatError(f"The index has format {found}, not {FORMAT}; run `trialsift index SOURCE`.")
+    if (found := stored.source.get("format")) not in range(1, FORMAT + 1):
+        raise LaterFormatError(
+            f"A later release loaded the trials (format {found}, not {FORMAT}); upgrade trialsift, "
+            "or run `trialsift rollback` or `trialsift index SOURCE`."
+        )
     return stored.index.removesuffix(SUFFIX), msgspec.convert(stored.source, Info)
 
 
-class OtherFormatError(TrialsiftError):
-    """Another release of trialsift made the index."""
+class LaterFormatError(TrialsiftError):
+    """A later release of trialsift made the index."""
 
 
 def _part_path(index: str, endpoint: str, name: str, number: int) -> str:

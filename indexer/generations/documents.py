@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from trialsift.indexer.sources.countries import present_name
 from trialsift.indexer.sources.versions import Version
 from trialsift.model.tags.annotate import Annotator
-from trialsift.model.trial import Site, TaggedTrial, Trial
+from trialsift.model.trial import CLOSED_STATUSES, Site, TaggedTrial, Trial
 from trialsift.model.vocabulary.table import Vocabulary
 
 Point = tuple[float, float]
@@ -44,10 +44,12 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
     fields = asdict(version)
     row, record_date = fields.pop("row"), fields.pop("record_date")
     open_sites = version.open_sites
+    # Whoever asks for closed trials near a place means the sites that they had.
+    reachable = version.sites if version.status in CLOSED_STATUSES else open_sites
     document = Document(
         **asdict(annotator.annotate(Trial(**fields))),
         fingerprint=fingerprint,
-        unplaced_sites=not version.sites or any(site.lat is None for site in open_sites),
+        unplaced_sites=not version.sites or any(site.lat is None for site in reachable),
         updated=version.last_update,
         countries=sorted({present_name(site.country) for site in version.sites} - {""}),
         locations=_points(version.sites),

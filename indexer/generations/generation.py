@@ -10,8 +10,9 @@ from functools import cache, cached_property
 
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations import companion
-from trialsift.indexer.generations.info import Info
-from trialsift.model.errors import InputError, TrialsiftError
+from trialsift.indexer.generations.aliases import STAGED
+from trialsift.indexer.generations.info import FORMAT, Info
+from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
 from trialsift.model.recommenders import Recommender, load_recommender
 from trialsift.model.tags.annotate import TAGGER_VERSION
 from trialsift.model.vocabulary.table import PACKAGED_TABLE, Vocabulary
@@ -49,13 +50,32 @@ class Generation:
     def file(self, name: str) -> bytes:
         return companion.read_file(self._engine, self.index, name)
 
-    def check_tagger(self) -> None:
-        """Queries must be read by the tagger that read the trials."""
-        if self.info.tagger_version != TAGGER_VERSION:
-            raise TrialsiftError(
-                f"The trials were tagged by tagger {self.info.tagger_version}, and this release has "
-                f"{TAGGER_VERSION}; run `trialsift retag`."
-            )
+
+class OutdatedError(TrialsiftError):
+    """The live trials must be retagged before this release can search them or add to them."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Another release of trialsift loaded the trials; run `trialsift retag`, which needs no sources."
+        )
+
+
+def is_searchable(info: Info) -> bool:
+    """Queries must be read by the tagger that read the trials."""
+    return (info.format, info.tagger_version) == (FORMAT, TAGGER_VERSION)
+
+
+def find_searchable(engine: Engine, alias: str) -> tuple[str, Info]:
+    """The live generation or, while that is still another release's, the one staged for this release."""
+    index, info = companion.read_info(engine, alias)
+    if not is_searchable(info):
+        try:
+            index, info = companion.read_info(engine, alias + STAGED)
+        except NotFoundError:  # perhaps because its successor has just gone live
+            index, info = companion.read_info(engine, alias)
+    if not is_searchable(info):
+        raise OutdatedError
+    return index, info
 
 
 class LiveGeneration:
@@ -73,12 +93,10 @@ class LiveGeneration:
         if self._generation and now - self._checked < RECHECK_SECONDS:
             return self._generation
         # Outside the lock, so that requests do not queue up behind an engine that has stalled.
-        index, info = companion.read_info(self._engine, self._alias)
+        index, info = find_searchable(self._engine, self._alias)
         with self._lock:
             if self._generation is None or (self._generation.index != index and now > self._checked):
-                generation = Generation(self._engine, index, info)
-                generation.check_tagger()
-                self._generation = generation
+                self._generation = Generation(self._engine, index, info)
             self._checked = max(now, self._checked)
             return self._generation
 

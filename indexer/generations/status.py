@@ -5,8 +5,9 @@ from contextlib import suppress
 from msgspec import Struct
 
 from trialsift.indexer.engine.client import Engine
-from trialsift.indexer.generations.aliases import PREVIOUS
-from trialsift.indexer.generations.companion import OtherFormatError, read_info
+from trialsift.indexer.generations.aliases import PREVIOUS, STAGED
+from trialsift.indexer.generations.companion import LaterFormatError, read_info
+from trialsift.indexer.generations.generation import OutdatedError, is_searchable
 from trialsift.indexer.generations.info import Scope
 from trialsift.indexer.loading.lock import last_job
 from trialsift.indexer.loading.summary import Summary
@@ -29,6 +30,10 @@ class Status(Struct):
     previous_index: str = ""
     previous_trials: int = 0
     last_job: Summary | None = None
+    # What must be done before this release can use the live trials; empty if nothing.
+    needs: str = ""
+    # What this release searches meanwhile, after `retag --stage`.
+    staged_index: str = ""
 
 
 def read_status(engine: Engine, alias: str) -> Status:
@@ -46,8 +51,14 @@ def read_status(engine: Engine, alias: str) -> Status:
             info.scope,
             info.own_vocabulary,
             info.recommenders,
+            needs="" if is_searchable(info) else str(OutdatedError()),
         )
-    with suppress(NotFoundError, OtherFormatError):
+    with suppress(NotFoundError, LaterFormatError):
+        index, staged = read_info(engine, alias + STAGED)
+        if status.needs and is_searchable(staged):
+            status.staged_index = index
+            status.needs = "Once no server of the old release is left, run `trialsift retag`."
+    with suppress(NotFoundError, LaterFormatError):
         status.previous_index, previous = read_info(engine, alias + PREVIOUS)
         status.previous_trials = previous.count
     if holder := last_job(engine, alias):

@@ -12,6 +12,7 @@ from trialsift.indexer.generations.documents import Terms
 from trialsift.indexer.sources.formats.record import Record
 from trialsift.indexer.sources.versions import Version
 from trialsift.model.errors import UnavailableError
+from trialsift.model.trial import OPEN_STATUSES
 
 _TIMEOUT_SECONDS = 120.0
 
@@ -47,6 +48,11 @@ def is_readable(engine: Engine, index: str) -> bool:
 def read_fingerprints(engine: Engine, index: str) -> dict[str, int]:
     wanted = {"stored_fields": "_none_", "docvalue_fields": ["fingerprint"], "size": 10_000}
     return {hit.sort[0]: hit.fields["fingerprint"][0] for hit in _scan(engine, index, wanted)}
+
+
+def read_open_ids(engine: Engine, index: str) -> set[str]:
+    wanted = {"query": {"terms": {"status": OPEN_STATUSES}}, "stored_fields": "_none_", "size": 10_000}
+    return {hit.sort[0] for hit in _scan(engine, index, wanted)}
 
 
 def read_terms(engine: Engine, index: str) -> Iterator[Terms]:

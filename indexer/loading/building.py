@@ -1,6 +1,6 @@
 """From records to a live generation, either afresh or on top of the one that is live."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from trialsift.indexer.generations import companion
 from trialsift.indexer.generations.aliases import delete_indexes
-from trialsift.indexer.generations.generation import Generation, packaged_digest
-from trialsift.indexer.generations.info import Info, Scope
+from trialsift.indexer.generations.generation import Generation
+from trialsift.indexer.generations.info import Info
+from trialsift.indexer.generations.recipe import recipe
 from trialsift.indexer.generations.stored import is_readable, read_fingerprints
-from trialsift.indexer.loading.draft import Draft, recipe
+from trialsift.indexer.loading.draft import Draft
 from trialsift.indexer.loading.errors import RefusedError
 from trialsift.indexer.loading.frame import Job
 from trialsift.indexer.loading.loader import Loader
@@ -19,28 +20,15 @@ from trialsift.indexer.sources.formats.record import Record
 from trialsift.indexer.sources.formats.values import EXAMPLE_PREFIX
 from trialsift.model.errors import InputError
 from trialsift.model.recommenders import fit_recommender
-from trialsift.model.tags.annotate import TAGGER_VERSION
 from trialsift.model.vocabulary.table import Vocabulary
 
 
 def build_afresh(
-    job: Job,
-    records: Iterable[Record],
-    vocabulary: Vocabulary,
-    recommenders: Sequence[str],
-    scope: Scope,
-    cursor: str | None = None,
+    job: Job, records: Iterable[Record], vocabulary: Vocabulary, info: Info, *, reuse: bool
 ) -> None:
-    """Without a `cursor`, the next sync starts from the date of the data."""
-    draft, held = _resumed_draft(job, vocabulary)
+    """With `reuse`, a trial that is live and unchanged keeps its document. Fills in the rest of `info`."""
+    draft, held = _started_draft(job, vocabulary, reuse)
     loader = Loader(job, draft, vocabulary, held, keep_held=False)
-    info = Info(
-        tagger_version=TAGGER_VERSION,
-        vocabulary_digest=vocabulary.digest,
-        own_vocabulary=vocabulary.digest != packaged_digest(),
-        recommenders=list(dict.fromkeys(recommenders)),
-        scope=scope,
-    )
     with _discarded_if_refused(draft):
         loader.load(records)
         _vet(job, loader, info)
@@ -53,45 +41,53 @@ def build_afresh(
         for name in info.recommenders:
             files[companion.recommender_file(name)] = fit_recommender(name, counts, vocabulary).to_bytes()
         finished.result()
-    info.data_date = draft.data_date()
-    info.cursor = info.data_date if cursor is None else cursor
+    latest = draft.latest_update()
+    info.data_date, info.cursor = max(info.data_date, latest), info.cursor or latest
     _publish(job, draft, info, files)
 
 
 def build_on(
-    job: Job, live: Generation, held: dict[str, int], records: Iterable[Record], *, syncs: bool
+    job: Job,
+    live: Generation,
+    held: dict[str, int],
+    records: Iterable[Record],
+    processed_on: str,
+    *,
+    syncs: bool,
 ) -> None:
-    """Keeps the vocabulary and the recommenders. If no trial changes, nothing is written."""
-    live.check_tagger()
+    """Keeps the vocabulary and the recommenders. If no trial changes, nor the date, nothing is written."""
     layout = job.options.layout
     draft = Draft(job.engine, job.alias, layout, recipe(live.info.vocabulary_digest, layout), live.index)
     loader = Loader(job, draft, live.vocabulary, held, keep_held=True)
     info = replace(live.info)
     with _discarded_if_refused(draft):
         loader.load(records)
+        if not draft.exists and processed_on > info.data_date:
+            draft.create()
         if not draft.exists:
             job.checks.bad_share()
             return
         _vet(job, loader, info)
     draft.finish(info.count)
-    info.data_date = draft.data_date()
+    latest = draft.latest_update()
+    info.data_date = max(info.data_date, processed_on, latest)
     if syncs:
-        info.cursor = info.data_date
+        info.cursor = latest
     names = [companion.VOCABULARY, *map(companion.recommender_file, info.recommenders)]
     _publish(job, draft, info, {name: live.file(name) for name in names})
 
 
-def _resumed_draft(job: Job, vocabulary: Vocabulary) -> tuple[Draft, dict[str, int]]:
-    """A draft with whatever an unfinished job of the same recipe had written, and its fingerprints."""
+def _started_draft(job: Job, vocabulary: Vocabulary, reuse: bool) -> tuple[Draft, dict[str, int]]:
+    """A draft with whatever an earlier job of the same recipe had written, and its fingerprints."""
     indexes = job.indexes()
     wanted = recipe(vocabulary.digest, job.options.layout)
-    unfinished = indexes.draft_of(wanted)
-    if unfinished and not is_readable(job.engine, unfinished):
-        unfinished = None
-    draft = Draft(job.engine, job.alias, job.options.layout, wanted, unfinished)
+    base = next(
+        (one for one in indexes.of_recipe(wanted, or_live=reuse) if is_readable(job.engine, one)), None
+    )
+    draft = Draft(job.engine, job.alias, job.options.layout, wanted, base)
     draft.create()
     delete_indexes(job.engine, indexes.drafts)
-    if not unfinished:
+    if not base:
         return draft, {}
     draft.refresh()
     return draft, read_fingerprints(job.engine, draft.index)
@@ -121,4 +117,9 @@ def _publish(job: Job, draft: Draft, info: Info, files: dict[str, bytes]) -> Non
     job.options.progress("Going live", None)
     draft.seal(info, files)
     job.switch_to(draft.index)
+    if job.options.stage:
+        job.summary.notices.append(
+            f"Servers of this release now search {draft.index}. "
+            "Once no older one is left, run `trialsift retag`."
+        )
     job.remove_unused()

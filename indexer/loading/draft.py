@@ -1,16 +1,13 @@
 """A generation while it is being written.
 
-Every job writes only to an index that it created itself. An update starts from a clone of the live
-index, and a resumed rebuild from a clone of the unfinished one; the engine clones by linking files.
+Every job writes only to an index that it created itself. An update or a rebuild starts from a clone of the
+live index, and a resumed one from a clone of the unfinished one; the engine clones by linking files.
 So searches never see half a job, and two jobs never write to one index, whatever becomes of the lock.
 """
 
-import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
-
-import msgspec
 
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.engine.retrying import patiently
@@ -22,7 +19,7 @@ from trialsift.indexer.generations.aliases import (
     new_index_name,
     ownership,
 )
-from trialsift.indexer.generations.info import FORMAT, Info
+from trialsift.indexer.generations.info import Info
 from trialsift.indexer.generations.mapping import (
     IndexSettings,
     replica_settings,
@@ -30,16 +27,10 @@ from trialsift.indexer.generations.mapping import (
     trial_settings,
 )
 from trialsift.model.errors import UnavailableError
-from trialsift.model.tags.annotate import TAGGER_VERSION
 
 # A search visits every segment; merging them all into one would cost more than it gains.
 MAX_SEGMENTS = 8
 _SLOW_CALL_SECONDS = 3600
-
-
-def recipe(vocabulary_digest: str, layout: IndexSettings) -> str:
-    ingredients = (FORMAT, TAGGER_VERSION, vocabulary_digest, layout.analyzer, layout.shards)
-    return hashlib.sha256(msgspec.json.encode(ingredients)).hexdigest()[:16]
 
 
 class Draft:
@@ -88,7 +79,7 @@ class Draft:
                 "run the command again to resume."
             )
 
-    def data_date(self) -> str:
+    def latest_update(self) -> str:
         """A date in the future is a typing error, and must not carry the sync cursor with it."""
         newest = {
             "query": {"range": {"updated": {"lte": "now+1d"}}},

@@ -10,7 +10,7 @@ from typing import Self
 from trialsift.indexer.engine.client import BusyError, Engine
 from trialsift.indexer.engine.retrying import patiently
 from trialsift.indexer.generations.aliases import Indexes, delete_indexes
-from trialsift.indexer.generations.companion import OtherFormatError, read_info
+from trialsift.indexer.generations.companion import LaterFormatError, read_info
 from trialsift.indexer.generations.generation import RECHECK_SECONDS, Generation
 from trialsift.indexer.loading.errors import RefusedError
 from trialsift.indexer.loading.guards import Checks
@@ -30,15 +30,26 @@ class Job:
         self.summary = Summary(name, started_at=datetime.now(UTC).isoformat(timespec="seconds"))
         self.checks = Checks(alias, self.summary, self.options)
         self.lock = Lock(engine, alias, self.summary)
+        # Servers may be searching it until the moment of the switch, so the next job removes it.
+        self._last_staged: str | None = None
 
     def __enter__(self) -> Self:
         # Fails at once if the engine is down or the name is not ours, before anything is written.
         Indexes(self.engine, self.alias)
-        self.lock.acquire()
+        self._started = time.monotonic()
+        try:
+            self.lock.acquire()
+        except TrialsiftError as error:
+            self._conclude(error)
+            raise
         self._started = time.monotonic()
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._conclude(error)
+        self.lock.release()
+
+    def _conclude(self, error: BaseException | None) -> None:
         summary = self.summary
         summary.seconds = round(time.monotonic() - self._started, 1)
         if error is None:
@@ -46,13 +57,13 @@ class Job:
         elif isinstance(error, Exception):
             summary.outcome = "refused" if isinstance(error, RefusedError) else "failed"
             summary.error = str(error)
-            vars(error)["summary"] = summary
         else:
             summary.outcome = "interrupted"
+        if error:
+            vars(error)["summary"] = summary
         with suppress(TrialsiftError):
             summary.index, info = read_info(self.engine, self.alias)
             summary.trials, summary.data_date = info.count, info.data_date
-        self.lock.release()
 
     def indexes(self) -> Indexes:
         return patiently(lambda: Indexes(self.engine, self.alias))
@@ -63,7 +74,7 @@ class Job:
     @cached_property
     def predecessor(self) -> Generation | None:
         """The generation that a rebuild replaces. With `force`, it may be one whose shards are lost."""
-        with suppress(NotFoundError, OtherFormatError, *([BusyError] if self.options.force else [])):
+        with suppress(NotFoundError, LaterFormatError, *([BusyError] if self.options.force else [])):
             return self.live()
         return None
 
@@ -72,15 +83,17 @@ class Job:
 
         def switch() -> None:
             # If only the reply to an earlier try was lost, there is nothing left to do.
-            if (indexes := Indexes(self.engine, self.alias)).live != index:
-                indexes.switch_to(index)
+            if index in ((indexes := Indexes(self.engine, self.alias)).live, indexes.staged):
+                return
+            self._last_staged = indexes.staged
+            (indexes.stage if self.options.stage else indexes.switch_to)(index)
 
         patiently(switch)
 
     def remove_unused(self) -> None:
         """Best effort: the load is live already, and the next job removes what this one cannot."""
         with suppress(UnavailableError):
-            if unused := self.indexes().unused():
+            if unused := self.indexes().unused(spared=self._last_staged):
                 # Readers may still be on a generation that was replaced just before this job began.
                 time.sleep(max(0.0, self._started + 1.5 * RECHECK_SECONDS - time.monotonic()))
                 self.lock.confirm()

@@ -17,7 +17,7 @@ _PROBLEMS_SHOWN = 10
 
 class Checks:
     def __init__(self, alias: str, summary: Summary, options: Options) -> None:
-        self._alias = alias
+        self._report = options.report_folder / f"{alias}-set-aside.jsonl" if options.report_folder else None
         self._summary = summary
         self._options = options
 
@@ -33,12 +33,19 @@ class Checks:
         summary.set_aside += 1
         if len(summary.problems) < _PROBLEMS_SHOWN:
             summary.problems.append(problem)
-        if folder := self._options.report_folder:
-            folder.mkdir(parents=True, exist_ok=True)
-            report = folder / f"{self._alias}-set-aside.jsonl"
-            with report.open("ab" if summary.report else "wb") as file:
+        if not self._report:
+            return
+        try:
+            self._report.parent.mkdir(parents=True, exist_ok=True)
+            with self._report.open("ab" if summary.report else "wb") as file:
                 file.write(msgspec.json.encode(problem) + b"\n")
-            summary.report = str(report)
+            summary.report = str(self._report)
+        except OSError as error:
+            summary.notices.append(
+                f"Cannot list all the records set aside in {self._report} ({error.strerror}); "
+                "set TRIALSIFT_HOME to a folder that can be written."
+            )
+            self._report, summary.report = None, ""
 
     def bad_share(self) -> None:
         summary = self._summary

@@ -3,11 +3,19 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain
 
 from trialsift.indexer.engine.client import Engine
-from trialsift.indexer.generations.generation import packaged_vocabulary
+from trialsift.indexer.generations.companion import read_info
+from trialsift.indexer.generations.generation import (
+    Generation,
+    OutdatedError,
+    is_searchable,
+    packaged_digest,
+    packaged_vocabulary,
+)
 from trialsift.indexer.generations.info import Info, Scope
-from trialsift.indexer.generations.stored import read_fingerprints, read_stored
+from trialsift.indexer.generations.stored import read_fingerprints, read_open_ids, read_stored
 from trialsift.indexer.loading.building import build_afresh, build_on
 from trialsift.indexer.loading.frame import Job
 from trialsift.indexer.loading.options import Options
@@ -18,6 +26,8 @@ from trialsift.indexer.sources.read import Source, read_records
 from trialsift.indexer.sources.registry import Download, Registry
 from trialsift.model.errors import InputError, NotFoundError
 from trialsift.model.recommenders import DEFAULT_RECOMMENDER
+from trialsift.model.tags.annotate import TAGGER_VERSION
+from trialsift.model.vocabulary.merging import with_missing
 from trialsift.model.vocabulary.table import Vocabulary
 
 
@@ -35,19 +45,22 @@ def update(engine: Engine, alias: str, sources: Sequence[Source], options: Optio
         if live is None or live.info.examples:
             _rebuild(job, sources)
         else:
-            build_on(job, live, read_fingerprints(engine, live.index), read_records(sources), syncs=False)
+            held = read_fingerprints(engine, _searchable(live).index)
+            build_on(job, live, held, read_records(sources), _processed_on(sources), syncs=False)
     return job.summary
 
 
 def sync(engine: Engine, alias: str, registry: Registry, options: Options | None = None) -> Summary:
     """Applies the registry's changes since the last load or sync, within that load's scope."""
     with Job("sync", engine, alias, options) as job:
-        live = job.live()
+        live = _searchable(job.live())
         since, scope = _sync_start(live.info), live.info.scope
         held = read_fingerprints(engine, live.index)
         # A trial that has closed no longer matches the scope's statuses, so they are applied here instead.
         changes = registry.studies(Scope(scope.condition), since.isoformat())
-        build_on(job, live, held, _held_or_wanted(changes, held, scope.statuses), syncs=True)
+        stale = registry.gone_stale(scope.condition, read_open_ids(engine, live.index))
+        records = chain(_held_or_wanted(changes, held, scope.statuses), stale)
+        build_on(job, live, held, records, registry.processed_on(), syncs=True)
     return job.summary
 
 
@@ -57,11 +70,17 @@ def retag(
     """Tags the live trials again, with `vocabulary` or else the one that a rebuild would use."""
     with Job("retag", engine, alias, options) as job:
         live = job.live()
-        records = read_stored(engine, live.index, live.info.count)
-        recommenders = job.options.recommenders or live.info.recommenders
-        build_afresh(
-            job, records, vocabulary or _vocabulary(job), recommenders, live.info.scope, live.info.cursor
-        )
+        if job.options.stage and is_searchable(live.info):
+            raise InputError("This release already searches the live trials, so there is nothing to stage.")
+        vocabulary = _vocabulary(job, vocabulary)
+        info = _new_info(vocabulary, job.options.recommenders or live.info.recommenders)
+        info.scope, info.cursor, info.data_date = live.info.scope, live.info.cursor, live.info.data_date
+        build_afresh(job, read_stored(engine, live.index, live.info.count), vocabulary, info, reuse=False)
+        if live.info.format == 1 and not live.info.examples:
+            job.summary.notices.append(
+                "The earlier release did not store the criteria's own headings, last known statuses or "
+                "telephone extensions; your next `trialsift index` brings them."
+            )
     return job.summary
 
 
@@ -71,19 +90,57 @@ def rollback(engine: Engine, alias: str) -> Summary:
         previous = job.indexes().previous
         if previous is None:
             raise NotFoundError(f"{alias!r} has no earlier load to go back to; run `trialsift index SOURCE`.")
+        if not is_searchable(read_info(engine, previous)[1]):
+            raise InputError(
+                "Another release made the earlier load, and this one cannot search it; nothing changed. "
+                "To go back, install that release and run its `trialsift rollback`."
+            )
         job.switch_to(previous)
     return job.summary
 
 
 def _rebuild(job: Job, sources: Sequence[Source]) -> None:
-    scope = next((source.scope for source in sources if isinstance(source, Download)), Scope())
-    recommenders = job.options.recommenders or [DEFAULT_RECOMMENDER]
-    build_afresh(job, read_records(sources), _vocabulary(job), recommenders, scope)
+    records, vocabulary = read_records(sources), _vocabulary(job)
+    info = _new_info(vocabulary, job.options.recommenders or [DEFAULT_RECOMMENDER])
+    info.scope = next((source.scope for source in sources if isinstance(source, Download)), Scope())
+    info.data_date = _processed_on(sources)
+    # A forced load may be replacing an index whose shards are lost.
+    build_afresh(job, records, vocabulary, info, reuse=not job.options.force)
 
 
-def _vocabulary(job: Job) -> Vocabulary:
+def _new_info(vocabulary: Vocabulary, recommenders: Sequence[str]) -> Info:
+    return Info(
+        tagger_version=TAGGER_VERSION,
+        vocabulary_digest=vocabulary.digest,
+        own_vocabulary=vocabulary.digest != packaged_digest(),
+        packaged_digest=packaged_digest(),
+        recommenders=list(dict.fromkeys(recommenders)),
+    )
+
+
+def _vocabulary(job: Job, chosen: Vocabulary | None = None) -> Vocabulary:
+    """The user's own is kept, and gains what a new release has added to the packaged one."""
     live = job.predecessor
-    return live.vocabulary if live and live.info.own_vocabulary else packaged_vocabulary()
+    vocabulary = chosen or (live.vocabulary if live and live.info.own_vocabulary else packaged_vocabulary())
+    if live is None or packaged_digest() in (vocabulary.digest, live.info.packaged_digest):
+        return vocabulary
+    merged = with_missing(vocabulary, packaged_vocabulary())
+    job.summary.notices.append(
+        f"Your vocabulary is kept, and gained {len(merged.table.keys) - len(vocabulary.table.keys):,} names "
+        "from this release. For the release's corrections to names that you already had, "
+        "run `trialsift retag --packaged-vocabulary` and add your tables again."
+    )
+    return merged
+
+
+def _processed_on(sources: Sequence[Source]) -> str:
+    return next((source.registry.processed_on() for source in sources if isinstance(source, Download)), "")
+
+
+def _searchable(live: Generation) -> Generation:
+    if not is_searchable(live.info):
+        raise OutdatedError
+    return live
 
 
 def _sync_start(info: Info) -> date:

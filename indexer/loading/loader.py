@@ -22,7 +22,7 @@ class Loader:
     """`held` has the fingerprint of each trial that the draft starts with.
 
     With `keep_held` they are versions to weigh new ones against. Without it they are left over from an
-    unfinished rebuild: they save work where they match the sources, and are otherwise replaced or removed.
+    earlier load: they save work where they match the sources, and are otherwise replaced or removed.
     """
 
     def __init__(

@@ -21,6 +21,8 @@ class Options:
     # Where to write a list of the records set aside.
     report_folder: Path | None = None
     progress: Progress = lambda stage, done: None
+    # Leave the live generation to the release that made it, and put the new one beside it.
+    stage: bool = False
 
     def __post_init__(self) -> None:
         for name in self.recommenders:

@@ -31,3 +31,5 @@ class Summary(Struct):
     # The first few of those set aside, and the file that lists them all.
     problems: list[SetAside] = []
     report: str = ""
+    # What the operator should know, though the job went on.
+    notices: list[str] = []

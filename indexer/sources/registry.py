@@ -5,9 +5,10 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from gzip import GzipFile
 from http.client import HTTPException
 from importlib.metadata import version
@@ -24,6 +25,7 @@ import msgspec
 
 from trialsift.indexer.generations.info import Scope
 from trialsift.indexer.sources.archives import unpack
+from trialsift.indexer.sources.conditions import condition_query
 from trialsift.indexer.sources.formats.api_json import parse_identity
 from trialsift.indexer.sources.formats.record import BadRecord, Record
 from trialsift.model.errors import InputError, UnavailableError
@@ -32,6 +34,8 @@ PAGE_SIZE = 1000
 MAX_PAGE_BYTES = 512 << 20
 MAX_FRUITLESS_PAGES = 100
 ATTEMPTS = 6
+MAX_STARTS = 4
+_IDS_PER_REQUEST = 200  # keeps the address short
 _MAX_WAIT_SECONDS = 300
 
 T = TypeVar("T")
@@ -41,6 +45,14 @@ class _Page(msgspec.Struct, rename="camel"):
     studies: list[msgspec.Raw]
     next_page_token: str | None = None
     total_count: int | None = None
+
+
+class _About(msgspec.Struct, rename="camel"):
+    data_timestamp: str = ""
+
+
+class _PagingEnded(Exception):
+    """The registry no longer accepts a page token that it gave."""
 
 
 @dataclass
@@ -55,26 +67,61 @@ class Registry:
         if not self.url.startswith(("http://", "https://")):
             raise InputError("The registry's address is not a URL; correct TRIALSIFT_REGISTRY_URL.")
 
+    def processed_on(self) -> str:
+        """The day on which the registry made its present data. Empty from a mirror that does not say."""
+        with suppress(InputError, ValueError):
+            return date.fromisoformat(self._get("version", {}, _read_about).data_timestamp[:10]).isoformat()
+        return ""
+
     def studies(self, scope: Scope, changed_since: str = "") -> Iterator[Record]:
+        changed = changed_since and f"AREA[LastUpdatePostDate]RANGE[{changed_since},MAX]"
+        return self._listed({**_scope_params(scope), "filter.advanced": changed})
+
+    def gone_stale(self, condition: str, ids: Collection[str]) -> Iterator[Record]:
+        """Those of `ids` whose status has become unknown, which happens with no new date."""
+        if not ids:
+            return
+        stale = []
+        for record in self._listed({**_scope_params(Scope(condition, ("UNKNOWN",))), "fields": "NCTId"}):
+            if record.format == "broken":
+                yield record
+            elif (nct_id := _id_of(record.data)) in ids:
+                stale.append(nct_id)
+        for start in range(0, len(stale), _IDS_PER_REQUEST):
+            yield from self._listed({"filter.ids": ",".join(stale[start : start + _IDS_PER_REQUEST])})
+
+    def _listed(self, query: dict[str, str]) -> Iterator[Record]:
+        """Starts over when a refresh of the registry ends the paging, and then gives only what differs."""
+        given: set[int] = set()
+        for _ in range(MAX_STARTS):
+            with suppress(_PagingEnded):
+                for record in self._paged(query):
+                    if (mark := hash(record.data)) not in given:
+                        given.add(mark)
+                        yield record
+                return
+        raise UnavailableError(
+            f"The registry broke off the download {MAX_STARTS} times, as when it refreshes its data; "
+            "run the command again later to resume."
+        )
+
+    def _paged(self, query: dict[str, str]) -> Iterator[Record]:
         """Ends with a `broken` record if fewer trials came than the registry announced."""
-        params = {
-            "pageSize": str(PAGE_SIZE),
-            "countTotal": "true",
-            "fields": "ProtocolSection",
-            "query.cond": scope.condition,
-            "filter.overallStatus": ",".join(scope.statuses),
-            "filter.advanced": changed_since and f"AREA[LastUpdatePostDate]RANGE[{changed_since},MAX]",
-        }
+        params = {"pageSize": str(PAGE_SIZE), "countTotal": "true", "fields": "ProtocolSection", **query}
         received: set[str] = set()
         total = fruitless = 0
         for page_number in count(1):
-            page = self._get("studies", params, _read_page)
+            try:
+                page = self._get("studies", params, _read_page)
+            except InputError:
+                # The first page was accepted, and only the token has changed since.
+                if page_number > 1:
+                    raise _PagingEnded from None
+                raise
             total = total or page.total_count or 0
             before = len(received)
             for number, study in enumerate(map(bytes, page.studies), 1):
-                origin = f"registry, page {page_number}, study {number}"
-                with suppress(BadRecord):
-                    origin = f"registry, {parse_identity(study)[0]}"
+                origin = f"registry, {_id_of(study) or f'page {page_number}, study {number}'}"
                 received.add(origin)
                 yield Record(origin, "json", study, len(received) / max(total, len(received)))
             fruitless = 0 if len(received) > before else fruitless + 1
@@ -140,6 +187,20 @@ class Download:
 
     def records(self) -> Iterator[Record]:
         return self.registry.whole_zip(self.folder) if self.as_zip else self.registry.studies(self.scope)
+
+
+def _scope_params(scope: Scope) -> dict[str, str]:
+    return {"query.cond": condition_query(scope.condition), "filter.overallStatus": ",".join(scope.statuses)}
+
+
+def _id_of(study: bytes) -> str:
+    with suppress(BadRecord):  # the load will set it aside
+        return parse_identity(study)[0]
+    return ""
+
+
+def _read_about(reply: BufferedIOBase) -> _About:
+    return msgspec.json.decode(reply.read(MAX_PAGE_BYTES), type=_About)
 
 
 def _read_page(reply: BufferedIOBase) -> _Page:

@@ -9,7 +9,7 @@ import hashlib
 import msgspec
 from msgspec.structs import asdict, replace
 
-from trialsift.model.trial import Trial, whole_criteria
+from trialsift.model.trial import CLOSED_STATUSES, Trial, whole_criteria
 
 # A row's sites lack status and coordinates, and its outcomes run several fields together.
 _POORER_IN_ROWS = ("sites", "primary_outcomes", "secondary_outcomes")
@@ -54,6 +54,12 @@ def _with_row(version: Version, row: Trial) -> Version:
     if row.last_update < version.last_update:
         return version
     given = {name: value for name, value in asdict(row).items() if value not in (None, "", [])}
+    if (
+        row.status == "UNKNOWN"
+        and row.last_update == version.last_update
+        and version.status in CLOSED_STATUSES
+    ):
+        del given["status"]  # a row lacks the last known status
     all_rows = replace(version.row, **given) if version.row else row
     record_date = _record_date(version)
     if record_date is not None:

@@ -36,7 +36,7 @@ def parse_json(data: bytes) -> Trial:
         sex=values.sex(eligibility.sex),
         min_age_years=values.years(eligibility.minimum_age),
         max_age_years=values.years(eligibility.maximum_age),
-        status=values.status(status.overall_status),
+        status=values.status(status.overall_status, status.last_known_status),
         phases=values.phases(" ".join(design.phases)),
         study_type=values.code(design.study_type),
         primary_purpose=values.code(design.design_info.primary_purpose),
@@ -118,4 +118,4 @@ def _site(location: Location) -> Site:
 
 def _contacts(people: list[Person]) -> list[Contact]:
     """Those who can be reached; the API also lists investigators here, by name alone."""
-    return [Contact(p.name, p.phone, p.email) for p in people if p.phone or p.email]
+    return [Contact(p.name, p.phone, p.email, p.phone_ext) for p in people if p.phone or p.email]

@@ -21,6 +21,7 @@ class Dated(Part):
 
 class Status(Part):
     overall_status: str = ""
+    last_known_status: str = ""
     start_date_struct: Dated = field(default_factory=Dated)
     completion_date_struct: Dated = field(default_factory=Dated)
     last_update_post_date_struct: Dated = field(default_factory=Dated)
@@ -29,6 +30,7 @@ class Status(Part):
 class Person(Part):
     name: str = ""
     phone: str = ""
+    phone_ext: str = ""
     email: str = ""
 
 

@@ -55,7 +55,7 @@ def parse_xml(data: bytes) -> Trial:
         sex=values.sex(eligibility.text("gender")),
         min_age_years=values.years(eligibility.text("minimum_age")),
         max_age_years=values.years(eligibility.text("maximum_age")),
-        status=values.status(study.text("overall_status")),
+        status=values.status(study.text("overall_status"), study.text("last_known_status")),
         phases=values.phases(study.text("phase")),
         study_type=values.code(study.text("study_type")),
         primary_purpose=values.code(study.child("study_design_info").text("primary_purpose"))
@@ -154,4 +154,8 @@ def _site(location: Element) -> Site:
 
 def _contacts(elements: list[Element]) -> list[Contact]:
     people = map(_texts, elements)
-    return [Contact(p["last_name"], p["phone"], p["email"]) for p in people if p["phone"] or p["email"]]
+    return [
+        Contact(p["last_name"], p["phone"], p["email"], p["phone_ext"])
+        for p in people
+        if p["phone"] or p["email"]
+    ]

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from trialsift.indexer.sources.formats.record import BadRecord
 from trialsift.indexer.sources.formats.text import one_line
-from trialsift.model.trial import STATUSES
+from trialsift.model.trial import CLOSED_STATUSES, STATUSES
 
 EXAMPLE_PREFIX = "EXAMPLE-"
 _ID = re.compile(rf"NCT[0-9]{{8}}|{EXAMPLE_PREFIX}[0-9]{{3,8}}")
@@ -54,8 +54,10 @@ def code(text: str) -> str:
     return _LEGACY_CODES.get(spelt, spelt)
 
 
-def status(text: str) -> str:
-    return _one_of(STATUSES, text, "a recruitment status")
+def status(text: str, last_known: str = "") -> str:
+    """A trial that had closed before it went stale is still closed."""
+    found = _one_of(STATUSES, text, "a recruitment status")
+    return code(last_known) if found == "UNKNOWN" and code(last_known) in CLOSED_STATUSES else found
 
 
 def sex(text: str) -> str:

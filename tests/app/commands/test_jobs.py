@@ -62,6 +62,11 @@ def test_failures_have_their_own_exit_codes_and_a_json_summary(run, double, tmp_
         assert result.stderr == f"Error: {summary['error']}\n"
 
 
+def test_a_job_that_reaches_no_engine_does_not_say_that_no_trials_are_live(cli):
+    summary = json.loads(cli("sync", "--json", env={"TRIALSIFT_URL": "not an address"}).stdout)
+    assert (summary["outcome"], summary["trials"]) == ("failed", None)
+
+
 @pytest.mark.parametrize(
     "arguments", [["a.json", "--status", "open"], ["registry", "--zip", "--condition", "lung"]]
 )

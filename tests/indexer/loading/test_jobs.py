@@ -7,11 +7,11 @@ from msgspec import structs
 from studies import FULL_JSON, FULL_XML, NEW_CSV, as_lines, as_zip, members, nct, studies, study, write
 
 from trialsift.examples import EXAMPLE_FILES
-from trialsift.indexer.generations import companion, generation
+from trialsift.indexer.generations import companion, generation, recipe
 from trialsift.indexer.generations.generation import LiveGeneration
 from trialsift.indexer.generations.status import read_status
 from trialsift.indexer.loading import frame, jobs
-from trialsift.indexer.loading.errors import RefusedError
+from trialsift.indexer.loading.errors import LockedError, RefusedError
 from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
 from trialsift.model.recommenders import RECOMMENDER_NAMES
 from trialsift.model.vocabulary.table import Vocabulary
@@ -209,6 +209,40 @@ def test_trials_of_another_tagger_are_not_searched_or_updated_until_retagged(eng
             use()
     jobs.retag(engine, alias, options=options)
     assert LiveGeneration(engine, alias).get().info.count == 1
+
+
+def test_a_rebuild_keeps_unchanged_documents_and_ends_as_a_first_load_would(engine, alias, load, live):
+    def fitted():
+        return LiveGeneration(engine, alias).get().recommender().to_bytes()
+
+    load(studies(30))
+    week = [*studies(27, first=2), study(29, title="Metformin", date="2020-01-01"), study(31)]
+    summary = load(week)
+    assert (summary.sent, summary.unchanged, summary.trials) == (2, 27, 29)
+    reused = live(), fitted()
+    assert load(week, force=True).sent == 29
+    assert (live(), fitted()) == reused
+
+
+def test_a_rebuild_keeps_nothing_from_other_code_or_another_layout(load, options, monkeypatch):
+    load(studies(3))
+    monkeypatch.setattr(recipe, "_code_digest", lambda: "other")
+    assert load(studies(3)).sent == 3
+    assert load(studies(3), layout=structs.replace(options.layout, shards=2)).sent == 3
+
+
+def test_an_unwritable_home_costs_only_the_report(load, tmp_path):
+    summary = load([*studies(40), {}, {}], report_folder=write(tmp_path / "file", b"") / "reports")
+    assert (summary.trials, len(summary.problems), summary.report) == (40, 2, "")
+    [notice] = summary.notices
+    assert "TRIALSIFT_HOME" in notice
+
+
+def test_a_blocked_job_reports_what_is_live(engine, alias, load):
+    first = load(studies(3))
+    with frame.Job("sync", engine, alias), pytest.raises(LockedError) as blocked:
+        load(studies(4))
+    assert (blocked.value.summary.trials, blocked.value.summary.index) == (3, first.index)
 
 
 def test_shards_and_replicas_are_settings(engine, alias, load, options):

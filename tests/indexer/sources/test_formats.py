@@ -3,6 +3,7 @@ import gzip
 import re
 
 import pytest
+from registry_double import gone_stale
 from studies import FULL_JSON, FULL_XML, NEW_CSV, as_json, as_tar, as_zip, nct, study, write
 
 from trialsift.indexer.sources.formats import values
@@ -221,3 +222,24 @@ def test_real_downloads_are_read_whole(shared, name, count):
     trials = list(read_trials([shared / "formats" / name]))
     assert len(trials) == count
     assert all(trial.title and trial.status and trial.last_update for trial in trials)
+
+
+@pytest.mark.parametrize(
+    ("last_known", "status"), [("Active, not recruiting", "ACTIVE_NOT_RECRUITING"), ("Recruiting", "UNKNOWN")]
+)
+def test_a_stale_trial_that_had_closed_stays_closed_with_its_sites(last_known, status):
+    from_xml = parse_xml(
+        f"""<clinical_study><id_info><nct_id>{nct(1)}</nct_id></id_info>
+        <overall_status>Unknown status</overall_status><last_known_status>{last_known}</last_known_status>
+        <location><facility><name>Lakeside</name></facility></location></clinical_study>""".encode()
+    )
+    sites = {"locations": [{"facility": "Lakeside"}]}
+    stale = gone_stale(study(1, status=values.code(last_known), contactsLocationsModule=sites))
+    for trial in (from_xml, parse_json(as_json(stale))):
+        assert (trial.status, len(trial.open_sites)) == (status, int(status == "UNKNOWN"))
+
+
+def test_a_telephone_extension_is_kept():
+    from_xml = parse_xml(FULL_XML.replace(b"</phone>", b"</phone><phone_ext>42</phone_ext>"))
+    assert from_xml == parse_json(as_json(FULL_JSON).replace(b'"phone":', b'"phoneExt": "42", "phone":'))
+    assert from_xml.sites[0].contacts == [Contact("Desk", "555-0100", extension="42")]

@@ -3,13 +3,14 @@ from itertools import islice
 
 import msgspec
 import pytest
+from registry_double import gone_stale
 from studies import nct, studies, study
 
 from trialsift.indexer.generations.info import Scope
 from trialsift.indexer.loading import jobs
 from trialsift.indexer.loading.errors import RefusedError
 from trialsift.indexer.sources.read import parse, read_records
-from trialsift.indexer.sources.registry import ATTEMPTS, Download
+from trialsift.indexer.sources.registry import ATTEMPTS, MAX_STARTS, Download
 from trialsift.model.errors import InputError, UnavailableError
 
 DIABETES = {"conditionsModule": {"conditions": ["Diabetes"]}}
@@ -73,11 +74,11 @@ def test_sync_keeps_to_the_scope_and_follows_trials_that_close(engine, alias, do
         study(5, **later),
     ]
     assert jobs.sync(engine, alias, registry).sent == 2
-    assert "RANGE[2025-02-28,MAX]" in double.requests[-1]["filter.advanced"]
+    assert "RANGE[2025-02-28,MAX]" in double.requests[-2]["filter.advanced"]
     statuses = {nct_id: trial["status"] for nct_id, trial in live().items()}
     assert statuses == {nct(1): "RECRUITING", nct(2): "TERMINATED", nct(5): "RECRUITING"}
     assert jobs.sync(engine, alias, registry).sent == 0
-    assert "RANGE[2025-04-30,MAX]" in double.requests[-1]["filter.advanced"]
+    assert "RANGE[2025-04-30,MAX]" in double.requests[-2]["filter.advanced"]
 
 
 def test_only_a_whole_sync_moves_the_cursor(engine, alias, double, registry, load, live, options):
@@ -95,3 +96,45 @@ def test_sync_needs_a_date_to_start_from(engine, alias, registry, load):
     load([study(1, date="")])
     with pytest.raises(InputError, match="trialsift index registry"):
         jobs.sync(engine, alias, registry)
+
+
+def test_a_refresh_in_mid_download_starts_it_over(double, registry, load, live):
+    refreshed = [study(11), study(1, title="New", date="2025-03-02"), *studies(9, first=2)]
+    double.studies, double.faults = studies(10), [None, None, refreshed]
+    summary = load(Download(registry))
+    assert (summary.trials, summary.read, live()[nct(1)]["title"]) == (11, 12, "New")
+
+
+def test_a_registry_that_keeps_refreshing_is_blamed_and_the_work_is_kept(double, registry, load):
+    double.studies, double.faults = studies(10), [None, studies(10)] * MAX_STARTS
+    with pytest.raises(UnavailableError, match="refreshes its data"):
+        load(Download(registry))
+    assert load(Download(registry)).trials == 10
+
+
+def test_sync_sees_trials_go_stale(engine, alias, double, registry, load, live):
+    old = [*studies(5, date="2022-01-01"), study(6, date="2022-01-01", status="ACTIVE_NOT_RECRUITING")]
+    double.studies = [*old, study(7)]
+    load(Download(registry))
+    double.studies = [*map(gone_stale, [*old, study(8, date="2022-01-01")]), study(7)]
+    assert jobs.sync(engine, alias, registry).sent == 5
+    statuses = [trial["status"] for _, trial in sorted(live().items())]
+    assert statuses == [*["UNKNOWN"] * 5, "ACTIVE_NOT_RECRUITING", "RECRUITING"]
+    assert jobs.sync(engine, alias, registry).sent == 0
+
+
+def test_the_date_of_the_data_is_the_registrys_own(engine, alias, double, registry, load, options):
+    double.studies, double.data_timestamp = studies(2), "2025-06-02T09:00:05"
+    assert load(Download(registry)).data_date == "2025-06-02"
+    double.data_timestamp = "2025-06-03T09:00:05"
+    assert jobs.sync(engine, alias, registry).data_date == "2025-06-03"
+    assert "RANGE[2025-02-28,MAX]" in double.requests[-2]["filter.advanced"]
+    assert jobs.retag(engine, alias, options=options).data_date == "2025-06-03"
+    assert load(studies(2)).data_date == "2025-03-01"
+
+
+def test_cancer_stands_for_all_of_oncology(double, registry):
+    names = ["Lung Cancer", "Myelodysplastic Syndromes", "Polycythemia Vera", "Myelofibrosis", "Asthma"]
+    double.studies = [study(n, conditionsModule={"conditions": [name]}) for n, name in enumerate(names)]
+    assert downloaded(Download(registry, Scope("Cancer"))) == [nct(n) for n in range(4)]
+    assert downloaded(Download(registry, Scope("lung cancer"))) == [nct(0)]

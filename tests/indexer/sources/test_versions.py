@@ -76,3 +76,9 @@ def test_a_trial_keeps_its_fingerprint_when_it_is_stored_with_its_sides():
         assert stored.exclusion == "- Pregnant"
         read_back = msgspec.json.decode(msgspec.json.encode(stored), type=Version)
         assert fingerprint(read_back) == fingerprint(as_version(trial))
+
+
+def test_a_row_of_unknown_status_does_not_reopen_the_same_version():
+    closed = full("2020", status="ACTIVE_NOT_RECRUITING")
+    assert resolve(closed, row("2020", status="UNKNOWN")).status == "ACTIVE_NOT_RECRUITING"
+    assert resolve(closed, row("2021", status="UNKNOWN")).status == "UNKNOWN"
