@@ -1,4 +1,4 @@
-"""The two peers, as plain query DSL over the text fields of the product's own index.
+"""The peers: BM25 and a TREC recipe, as query DSL over the product's own index, and a TF-IDF cosine.
 
 The TREC recipe is a reading of JULIE Lab's TREC PM 2019 system, not their code. It takes its
 synonyms from the publishers' tables, and shares nothing with the product's vocabulary or tagger.
@@ -7,12 +7,16 @@ synonyms from the publishers' tables, and shares nothing with the product's voca
 import csv
 import lzma
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
 from trialsift.expander.experiments.trec import PMTopic
 from trialsift.indexer.generations.mapping import TEXT_FIELDS
+from trialsift.model.trial import Trial
 
 Clause = dict[str, Any]
 
@@ -24,6 +28,7 @@ _MOST_WORDS = 900 // len(TEXT_FIELDS)
 _NOTE_WORDS = 25
 _MOST_SYNONYMS = 30
 RECIPE_FIELDS = [field for field in TEXT_FIELDS if field != "exclusion"]
+_OPENING_CHARACTERS = 1500
 _BLOOD_CANCER = re.compile("leuk[ae]+mia|lymphoma|myeloma", re.IGNORECASE)
 
 
@@ -35,6 +40,27 @@ def bm25(text: str) -> list[Clause]:
     tie_breaker = 0.3 if len(words) > _NOTE_WORDS else 0.1
     options = {"type": "cross_fields", "fields": BM25_FIELDS, "tie_breaker": tie_breaker}
     return [{"multi_match": {"query": part, **options}} for part in parts]
+
+
+class TfIdf:
+    """The cosine of a query's words with a trial's, in memory and with no filters."""
+
+    def __init__(self, trials: Iterable[Trial]) -> None:
+        texts = {trial.nct_id: _subject_text(trial) for trial in trials}
+        self.ids = list(texts)
+        self.vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=3, max_df=0.2)
+        self.by_word = self.vectorizer.fit_transform(texts.values()).T.tocsr()
+
+    def ranking(self, text: str, depth: int) -> list[str]:
+        cosines = (self.vectorizer.transform([text]) @ self.by_word).toarray()[0]
+        return [self.ids[at] for at in np.argsort(-cosines, kind="stable")[:depth] if cosines[at] > 0]
+
+
+def _subject_text(trial: Trial) -> str:
+    openings = (text[:_OPENING_CHARACTERS] for text in (trial.description, trial.inclusion))
+    return " ".join(
+        (trial.title, trial.official_title, *trial.conditions, *trial.keywords, trial.summary, *openings)
+    )
 
 
 class TrecRecipe:

@@ -1,21 +1,21 @@
-"""Judged nDCG@10 and R@100 of the three arms, both peers and each ablation, on the loaded index.
+"""Judged nDCG@10 and R@100 of the three arms, the peers and each ablation, on the loaded index.
 
 python benchmarks/ranking.py [--weights FILE] [--only NAME] [COLLECTION ...]
 
-The shipped weights were fitted to these topics. For a fair figure, pass the held-out weights that
+The shipped weights were fitted to the TREC topics. For a fair figure, pass the held-out weights that
 `trialsift train` writes: `{collection: {topic: {feature: weight}}}`, each fitted without its topic.
 """
 
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import click
 import msgspec
 from common import SHARED, open_searcher, print_table
 from msgspec.structs import replace
-from peers import Clause, TrecRecipe, bm25
+from peers import Clause, TfIdf, TrecRecipe, bm25
 
 from trialsift.expander.expansion.arms import ARMS, Arm
 from trialsift.expander.experiments.metrics import DEPTH, HEADLINE_METRICS, answerable, mean_scores
@@ -24,8 +24,12 @@ from trialsift.expander.experiments.topics import read_pm_topics, read_qrels, re
 from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import MAX_DEPTH
 from trialsift.expander.search import Searcher
+from trialsift.indexer.generations.stored import read_stored
+from trialsift.model.errors import InputError
+from trialsift.model.trial import Trial
 
-COLLECTIONS = ("pm2017", "pm2018", "ct2021", "ct2023")
+TREC_COLLECTIONS = ("pm2017", "pm2018", "ct2021", "ct2023")
+COLLECTIONS = (*TREC_COLLECTIONS, "sigir2014")
 # `synonyms` is itself the ablation of recommended terms, and `raw` that of concepts.
 ABLATIONS = (
     Arm("expanded without related concepts", related=False),
@@ -34,6 +38,15 @@ ABLATIONS = (
 )
 
 TopicWeights = dict[str, dict[str, float]]
+
+
+@cache
+def fitted_tf_idf(searcher: Searcher) -> TfIdf:
+    index = searcher.generation().index
+    total = searcher.engine.request("GET", f"/{index}/_count")["count"]
+    return TfIdf(
+        msgspec.json.decode(one.data, type=Trial) for one in read_stored(searcher.engine, index, total)
+    )
 
 
 class Collection:
@@ -47,7 +60,10 @@ class Collection:
         self.qrels = answerable(qrels, indexed_among(searcher, judged))
 
     def systems(self, recipe: TrecRecipe) -> dict[str, Callable[[str], list[str]]]:
-        systems = {"BM25": lambda topic: self.by_peer(*bm25(self.topics[topic]))}
+        systems = {
+            "BM25": lambda topic: self.by_peer(*bm25(self.topics[topic])),
+            "TF-IDF": lambda topic: fitted_tf_idf(self.searcher).ranking(self.topics[topic], DEPTH),
+        }
         if self.pm_topics:
             systems["TREC recipe"] = lambda topic: self.by_peer(recipe.query(self.pm_topics[topic]))
         return systems | {arm.name: partial(self.by_arm, arm) for arm in (*ARMS.values(), *ABLATIONS)}
@@ -68,7 +84,11 @@ class Collection:
             if topic not in self.weights:
                 raise click.ClickException(f"The held-out weights lack topic {topic}; train them again.")
             arm = replace(arm, weights=self.weights[topic])
-        return ranking(self.searcher, self.topics[topic], arm, Filters.any_status())
+        try:
+            return ranking(self.searcher, self.topics[topic], arm, Filters.any_status())
+        except InputError as error:
+            click.echo(f"Topic {topic} scores 0, as {arm.name} refuses it: {error}", err=True)
+            return []
 
     def scores(self, system: Callable[[str], list[str]]) -> str:
         means = mean_scores({topic: system(topic) for topic in self.qrels}, self.qrels)

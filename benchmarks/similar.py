@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import click
 from common import SHARED, open_searcher, print_table
-from ranking import COLLECTIONS
+from ranking import TREC_COLLECTIONS
 
 from trialsift.expander.experiments.runs import indexed_among
 from trialsift.expander.experiments.topics import read_qrels
@@ -38,7 +38,7 @@ class Seed(NamedTuple):
 
 def draw_seeds(searcher: Searcher, per_topic: int) -> Iterator[Seed]:
     chance = random.Random(0)
-    for collection in COLLECTIONS:
+    for collection in TREC_COLLECTIONS:
         for grades in read_qrels(SHARED / "judged" / collection / "qrels.txt").values():
             relevant = indexed_among(searcher, (trial for trial, grade in grades.items() if grade > 0))
             if len(relevant) > 1:
@@ -61,7 +61,7 @@ def by_product(searcher: Searcher, recommend: bool, nct_id: str) -> list[str]:
 
 
 def measure(system: Callable[[str], list[str]], seeds: list[Seed]) -> list[str]:
-    precisions: dict[str, list[float]] = {name: [] for name in (*COLLECTIONS, "all")}
+    precisions: dict[str, list[float]] = {name: [] for name in (*TREC_COLLECTIONS, "all")}
     seconds = []
     for seed in seeds:
         started = time.perf_counter()
@@ -84,9 +84,11 @@ def main(per_topic: int, only: tuple[str, ...]) -> None:
         "trialsift without recommended terms": partial(by_product, searcher, False),
         "trialsift": partial(by_product, searcher, True),
     }
-    counts = [sum(seed.collection == name for seed in seeds) for name in COLLECTIONS]
+    counts = [sum(seed.collection == name for seed in seeds) for name in TREC_COLLECTIONS]
     rows = [[name, *measure(system, seeds)] for name, system in systems.items() if name in only or not only]
-    print_table([f"P@{DEPTH}", *COLLECTIONS, "all", "median ms"], [["seeds", *counts, len(seeds), ""], *rows])
+    print_table(
+        [f"P@{DEPTH}", *TREC_COLLECTIONS, "all", "median ms"], [["seeds", *counts, len(seeds), ""], *rows]
+    )
 
 
 if __name__ == "__main__":

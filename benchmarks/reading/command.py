@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from common import SHARED, print_table
 
-from reading import charts, chia, criteria, ct2021, pairs, physicians, pottr
+from reading import agreement, charts, chia, criteria, ct2021, pairs, physicians, pottr
 from reading.labelled import PARTS
 from reading.sheet import AUC, SHARES, Figures, Sheet, setbacks
 
@@ -36,6 +36,7 @@ _SET = click.Choice(list(SETS))
     metavar="[KIND]",
     help="List the development part's errors: all, or those whose heading has these words.",
 )
+@click.option("--agreement", "show_agreement", is_flag=True, help="Compare the labels that were made twice.")
 @click.option("--check", is_flag=True, help="Fail if a figure is worse than in scores.json.")
 @click.option("--record", is_flag=True, help="Store the figures in scores.json.")
 def main(
@@ -43,6 +44,7 @@ def main(
     only: tuple[str, ...],
     skip: tuple[str, ...],
     errors: str | None,
+    show_agreement: bool,
     check: bool,
     record: bool,
 ) -> None:
@@ -52,6 +54,9 @@ def main(
         raise click.UsageError(
             "--errors lists the development part only, and goes without --check and --record."
         )
+    if show_agreement:
+        print_table(["set", "label", "n", "measure", "agreement"], agreement.rows())
+        return
     chosen = [name for name in only or SETS if name not in skip]
     if errors is not None:
         _list_errors(chosen, errors)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reading.subject import mentions, vocabulary
-from trialsift.model.concepts import MARKER_KINDS, split_term
+from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, split_term
 from trialsift.model.patient import Fact, Measure
 
 _ALSO = {"HPV": ("marker:p16",)}
@@ -74,6 +74,10 @@ def marker(gene: str, change: str = "") -> Named:
     name = f"{gene} {change}".strip()
     ids = tuple(found.id for found in mentions(name) if found.kind in MARKER_KINDS)
     return Named(name, (ids or _ids(name, ())) + _ALSO.get(gene, ()))
+
+
+def is_cancer(name: str) -> bool:
+    return any(_is_a(one, NEOPLASMS) for one in disease(name).ids)
 
 
 def is_drug(fact: Fact) -> bool:

@@ -1,5 +1,7 @@
 """Whole charts against whole trials: are the failures right, and does a closed trial get one?"""
 
+from collections import defaultdict
+
 from reading import records
 from reading.labelled import Chart, Pair, load
 from reading.lines import Lines, shorten
@@ -27,17 +29,20 @@ def score_pair(sheet: Sheet, pair: Pair, lines: Lines, said: list[Verdict], pati
     arguable = [number for number in map(lines.number, pair.arguable) if number is not None]
     failures = [verdict for verdict in said if verdict.verdict == "fails"]
     found_kinds: set[str] = set()
+    # A line counts once, however many of the patient's facts fail it.
+    by_lines: defaultdict[frozenset[int], list[Verdict]] = defaultdict(list)
     for failure in failures:
-        under = lines.under(failure)
+        by_lines[frozenset(lines.under(failure))].append(failure)
+    for under, same in by_lines.items():
         kinds = {kind for number, kind in fails if any(lines.are_kin(number, at) for at in under)}
-        if failure.span is None and pair.verdict == "ineligible":
-            kinds |= {kind for _, kind in fails if kind in failure.kinds}
+        if under == {0} and pair.verdict == "ineligible":
+            kinds |= {kind for _, kind in fails if any(kind in failure.kinds for failure in same)}
         found_kinds |= kinds
         outcome: Outcome = "right" if kinds else "wrong"
         sheet.add(outcome, "failing verdicts, arguable ones as wrong")
         if not kinds and any(lines.are_kin(number, at) for number in arguable for at in under):
             outcome = "extra"
-        error = f"{lines.show(min(under))}\n  {patient}, {pair.verdict}  => {failure.reason}"
+        error = f"{lines.show(min(under))}\n  {patient}, {pair.verdict}  => {shorten(lines.said(same))}"
         sheet.add(outcome, "failing verdicts", error=error)
 
     if pair.verdict == "open":

@@ -1,7 +1,7 @@
 """POTTR's curated rules: a typed patient who fits a row, and the same patient with one thing that it bars."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from common import SHARED
 from peers import table_rows
 
-from reading import names, records
+from reading import names, records, subject
 from reading.labelled import part_of
 from reading.lines import shorten
 from reading.sheet import Sheet
@@ -53,8 +53,7 @@ def score(part: str) -> Sheet:
             rows_of[row["trial_id"]].append(rules)
     for nct_id, rows in rows_of.items():
         trial, lines = records.read(nct_id)
-        conditions = records.fields_and_criteria(nct_id)[0].conditions
-        for text, bar in dict(patients(rows, conditions[0] if conditions else "solid tumor")).items():
+        for text, bar in dict(patients(rows, _cancer_of(nct_id))).items():
             failures = records.failures(trial, text)
             shown = lines.show(min(lines.under(failures[0])) if failures else 0)
             error = f"{shown}\n  {text}  => {shorten(lines.said(failures))}"
@@ -77,7 +76,7 @@ def parse_row(row: str) -> list[Rule]:
     for clause in map(str.strip, row.split(";")):
         words = clause.lstrip("*")
         choices = [one.strip("() ").partition(":") for one in words.removeprefix("NOT ").split(" OR ")]
-        items = [Item(subject, value.strip()) for subject, _, value in choices if value and subject != "info"]
+        items = [Item(about, value.strip()) for about, _, value in choices if value and about != "info"]
         if items:
             rules.append(Rule(items, words.startswith("NOT "), clause.startswith("*")))
     return rules
@@ -100,6 +99,13 @@ def patients(rows: list[list[Rule]], condition: str) -> Iterator[tuple[str, Item
                 barred = [*(item for item in fitting if not item.subject == bar.subject == CANCER), added]
                 if not any(_admits(other, barred) for other in rows):
                     yield _typed(barred), bar
+
+
+def _cancer_of(nct_id: str) -> str:
+    """The trial's first condition, or else the first cancer in its title."""
+    trial = records.fields_and_criteria(nct_id)[0]
+    named = (trial.title[found.start : found.end] for found in subject.mentions(trial.title))
+    return next(iter(trial.conditions), None) or next(filter(names.is_cancer, named), "solid tumor")
 
 
 def _real(item: Item) -> Item | None:
@@ -143,17 +149,19 @@ def _meets(had: Item, item: Item) -> bool:
 
 @cache
 def _drugs() -> dict[str, set[str]]:
-    """Each drug's names and classes in lower case. Those with a generic name and most synonyms come first."""
+    """Each drug's names and classes in lower case. Those that POTTR's trials name most come first."""
     parents = defaultdict(set)
     for row in table_rows(SHARED / "vocabulary" / "pottr-drug-classes.tsv.xz", restkey="deeper"):
         path = [one.lower() for one in (row["class"], row["subclass"], *row.get("deeper", ())) if one]
         for depth, name in enumerate(path):
             parents[name].update(path[:depth])
+    texts = (records.fields_and_criteria(one)[1] for one in {row["trial_id"] for row in records.pottr_rows()})
+    fame = Counter(word for text in texts for word in set(re.findall(r"[a-z]+", text.lower())))
     drugs = []
     for row in table_rows(SHARED / "vocabulary" / "pottr-drugs.tsv.xz"):
         known = row["drug"].lower().split("|")
         classes = {one.strip() for one in re.split("[;|]", row["drug_class"].lower())}
         groups = {*known, *classes}.union(*(parents[one] for one in classes))
         if known[0]:
-            drugs.append((not known[0].replace(" ", "").isalpha(), -len(known), known[0], groups))
-    return {name: groups for _, _, name, groups in sorted(drugs, key=lambda drug: drug[:3])}
+            drugs.append((-fame[known[0]], not known[0].isalpha(), -len(known), known[0], groups))
+    return {name: groups for *_, name, groups in sorted(drugs, key=lambda drug: drug[:-1])}
