@@ -56,7 +56,9 @@ def side_by_side() -> str:
         # An order that is the same on each visit, and owes nothing to either arm.
         shuffled = sorted(pool, key=lambda trial: digest(query, trial))
         trials = searcher().trials(shuffled)
-        return render_template("lab/blind.html", trials=trials, levels=grades.LEVELS, **form)
+        return render_template(
+            "lab/blind.html", trials=trials, levels=grades.LEVELS, topic=grades.topic_of(query), **form
+        )
     pairing = None
     if query:
         left, right = (

@@ -82,6 +82,73 @@ def test_grades_given_by_keyboard_are_kept_and_feed_compare(page, ask, key, cli,
     assert json.loads(compared.stdout)["coverage"]["judged_trials"] == 3
 
 
+@pytest.fixture
+def grading(page, ask, key):
+    """Signed in, on a pool of trials. It gives their ids."""
+    ask(QUERY, "Grade blind")
+    sign_in(page, key)
+    return [trial.get_attribute("data-trial") for trial in page.locator(".pooled").all()]
+
+
+def sign_in(page, key):
+    page.get_by_label("Grader's key").fill(key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("graded by")
+
+
+def stored(store):
+    return {(grade.grader, grade.trial): grade.level for grade in store.scan(Grade)}
+
+
+@pytest.mark.parametrize("fault", ["fails", "stalls"])
+def test_a_grade_that_is_not_saved_is_warned_of_until_a_retry_saves_it(page, grading, store, fault):
+    held = []
+    page.route("**/lab/grades", held.append if fault == "stalls" else lambda route: route.fulfill(status=503))
+    page.keyboard.type("21")
+    expect(page.get_by_role("alert")).to_contain_text(grading[0], timeout=20_000)
+    page.keyboard.type("0")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    expect(page.get_by_role("status")).to_contain_text("0 of")
+    page.route("**/lab/grades", lambda route: route.continue_())
+    expect(page.get_by_role("status")).to_contain_text("3 of", timeout=20_000)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert stored(store) == {("me", trial): level for trial, level in zip(grading, (2, 1, 0), strict=False)}
+    for route in held:
+        route.abort()
+
+
+def test_an_unsaved_grade_outlives_the_page(page, ask, grading, store):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route(
+        "**/lab/grades", lambda route: route.abort() if route.request.method == "PUT" else route.fallback()
+    )
+    page.keyboard.type("2")
+    ask("melanoma", "Grade blind")
+    expect(page.get_by_role("alert")).to_contain_text("other queries: 1")
+    assert "Tagrisso" not in page.evaluate("JSON.stringify(localStorage)")
+    page.unroute("**/lab/grades")
+    ask(QUERY, "Grade blind")
+    expect(page.get_by_role("status")).to_contain_text("1 of")
+    assert stored(store) == {("me", grading[0]): 2}
+
+
+def test_a_key_past_the_end_changes_nothing(page, grading, store):
+    page.keyboard.type("2" * len(grading) + "00")
+    expect(page.get_by_role("status")).to_contain_text("Done", timeout=20_000)
+    assert stored(store) == {("me", trial): 2 for trial in grading}
+
+
+def test_a_second_grader_starts_afresh_and_overwrites_nothing(page, grading, store, cli):
+    page.keyboard.type("2")
+    expect(page.get_by_role("status")).to_contain_text("1 of")
+    page.get_by_role("button", name="Sign out").click()
+    assert page.evaluate("localStorage.length") == page.locator("[aria-pressed=true]").count() == 0
+    sign_in(page, cli("grades", "invite", "you").stdout.strip())
+    page.keyboard.type("0")
+    expect(page.get_by_role("status")).to_contain_text(f"1 of {len(grading)} graded by you")
+    assert stored(store) == {("me", grading[0]): 2, ("you", grading[0]): 0}
+
+
 def test_only_a_valid_key_in_the_header_can_grade(lab_app, key, cli, store):
     client = lab_app.test_client()
     assert client.put("/lab/grades", json=GRADE).status_code == 403
