@@ -1,5 +1,7 @@
 """The parameters of the pages and the API: read from an address, a form or JSON, and written to links."""
 
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, get_origin
 from urllib.parse import parse_qs, urlencode
 
@@ -112,8 +114,11 @@ def _spelt(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else "true" if value is True else str(value)
 
 
-def read_parameters() -> Parameters:
+def read_parameters(takes: Collection[str] | None = None) -> Parameters:
+    """A name that is not among `takes` is refused, or a misspelt filter would seem to have been applied."""
     given = request.args.to_dict(flat=False) | _posted()
+    if takes is not None:
+        _refuse_others(given, takes)
     values = {}
     for name, items in given.items():
         if items := [item for item in items if item not in ("", None)]:
@@ -125,12 +130,21 @@ def read_parameters() -> Parameters:
         raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
 
 
+def _refuse_others(names: Iterable[str], takes: Collection[str]) -> None:
+    for name in names:
+        if name not in takes:
+            nearest = get_close_matches(name[:50].lower(), takes, n=1)
+            remedy = f"did you mean `{nearest[0]}`?" if nearest else f"it takes {', '.join(takes) or 'none'}."
+            raise InputError(f"This address has no parameter {name[:50]!r}; {remedy}")
+
+
 def _posted() -> dict[str, list[Any]]:
     if request.method != "POST":
         return {}
     if not request.is_json:
         # Beside a note, a button carries as `state` what a link would carry in its address.
-        return parse_qs(request.form.get("state", "")) | request.form.to_dict(flat=False)
+        form = request.form.to_dict(flat=False)
+        return parse_qs(form.pop("state", [""])[0]) | form
     try:
         body = msgspec.json.decode(request.get_data(), type=dict[str, Any])
     except (ValueError, RecursionError):

@@ -25,6 +25,7 @@ OPERATIONS: list[Operation] = []
 
 _READING = ("q", "arm", "remove", "choose")
 _FILTERS = ("status", "phase", "study_type", "country", "near", "within")
+_SEARCH = (*_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
 
 View = TypeVar("View", bound=Callable[..., Struct])
 
@@ -50,10 +51,13 @@ class Places(Struct):
 def operation(path: str, *takes: str) -> Callable[[View], View]:
     """Serves a function of the `Parameters` named in `takes`. The pages call the same functions."""
 
+    # What explains a search may be sent all of that search's parameters.
+    accepted = tuple(dict.fromkeys([*takes, *_SEARCH])) if "arm" in takes else takes
+
     def register(view: View) -> View:
         @wraps(view)
         def answer(**in_path: str) -> Response:
-            asked = read_parameters()
+            asked = read_parameters(accepted)
             reply = view(asked, **in_path)
             if asked.format == "csv" and isinstance(reply, SearchReport | Shortlist):
                 return csv_reply(reply.hits, view.__name__)
@@ -67,7 +71,7 @@ def operation(path: str, *takes: str) -> Callable[[View], View]:
     return register
 
 
-@operation("/search", *_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
+@operation("/search", *_SEARCH)
 def search(asked: Parameters) -> SearchReport:
     """Trials for a query or a note, each with its evidence, its conflicts and its Human PM flag."""
     request = asked.search_request()

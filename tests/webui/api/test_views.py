@@ -266,3 +266,23 @@ def test_a_fault_is_logged_without_the_query(client, monkeypatch, caplog):
     with caplog.at_level(logging.DEBUG):
         assert client.get("/api/search?q=Confidential").status_code == 500
     assert "KeyError" in caplog.text and "Confidential" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "remedy"),
+    [
+        ("search", "phases", "`phase`"),
+        ("search", "Status", "`status`"),
+        ("expand", "removed", "`remove`"),
+        ("search", "xyzzy", "it takes q, "),
+        ("places", "size", "it takes q."),
+    ],
+)
+def test_an_unknown_parameter_is_refused_with_the_nearest_name(client, path, name, remedy):
+    given = {"q": "asthma", name: "1"}
+    for reply in (
+        client.get(f"/api/{path}", query_string=given),
+        client.post(f"/api/{path}", data=given),
+        client.post(f"/api/{path}", json=given),
+    ):
+        assert (reply.status_code, remedy in reply.json["error"]) == (400, True)
