@@ -1,5 +1,6 @@
 """A concept's names, for text that trialsift has not tagged."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from trialsift.model.concepts import Concept
@@ -29,10 +30,34 @@ def _is_unmistakable(name: Name, is_prominent: bool) -> bool:
 
 
 def synonym_rules(vocabulary: Vocabulary, kinds: Collection[str]) -> Iterator[str]:
-    """A line in Solr's format for each concept with two safe names or more."""
+    """Lines in Solr's format for each concept with two safe names or more.
+
+    A phrase such as "small cell lung cancer" also finds "non-small cell lung cancer", and a rule cannot bar
+    that. So such a name leads to the others, and none leads to it.
+    """
+    negated = _negated_phrases(vocabulary)
     for concept in vocabulary:
-        if concept.kind in kinds and len(names := safe_names(concept, vocabulary)) > 1:
-            yield ", ".join(map(_escape, names))
+        names = safe_names(concept, vocabulary) if concept.kind in kinds else []
+        # The vocabulary does not hold every spelling with "non", so those that start alike go too.
+        starts = {_words(name)[:2] for name in names if _words(name) in negated}
+        one_way = [_escape(name) for name in names if _words(name)[:2] in starts]
+        both_ways = [_escape(name) for name in names if _words(name)[:2] not in starts]
+        if len(both_ways) > 1:
+            yield ", ".join(both_ways)
+        if both_ways:
+            yield from (f"{name} => {', '.join([name, *both_ways])}" for name in one_way)
+
+
+def _negated_phrases(vocabulary: Vocabulary) -> set[tuple[str, ...]]:
+    """Each run of words that follows "non" in some name."""
+    names = (_words(name) for concept in vocabulary for name in (concept.name, *concept.synonyms))
+    rests = (words[words.index("non") + 1 :] for words in names if "non" in words)
+    return {rest[:length] for rest in rests for length in range(1, len(rest) + 1)}
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """As the engine's standard tokenizer splits them, near enough."""
+    return tuple(re.findall(r"[\w']+", name.lower()))
 
 
 def _escape(name: str) -> str:

@@ -84,6 +84,20 @@ def test_the_export_leaves_out_ambiguous_names(cli):
     assert names.isdisjoint({"met", "kit", "all", "was", "ar", "adult"})
 
 
+def test_no_exported_rule_leads_to_a_name_that_stands_inside_its_opposite(cli):
+    rules = cli("export", "synonyms", "--kind", "disease").stdout.splitlines()
+    opposites = (
+        " non-small cell lung carcinoma, non-small cell lung cancer, non-hodgkin lymphoma, non-squamous nsclc"
+    )
+    for rule in rules:
+        typed, _, targets = rule.rpartition(" => ")
+        added = set(targets.split(", ")) - {typed}
+        assert not any(
+            f"non {name.replace('-', ' ')}," in f"{opposites.replace('-', ' ')}," for name in added
+        )
+    assert any(rule.startswith("small cell lung cancer => ") and "sclc" in rule for rule in rules)
+
+
 def test_the_engine_loads_the_export_and_matches_with_it(cli, foreign, tmp_path):
     if Settings.from_environment().analyzer != "english":
         pytest.skip("this engine runs without the analysis module, which has synonym_graph")
@@ -97,3 +111,4 @@ def test_the_engine_loads_the_export_and_matches_with_it(cli, foreign, tmp_path)
     assert set(search({"match": {"note": "Tagrisso"}})) == {"brand", "generic", "code"}
     assert search({"match": {"note": "NSCLC"}}) == ["generic"]
     assert search({"match": {"note": "HGFR"}}) == []
+    assert "generic" not in search({"match": {"note": "SCLC"}})
