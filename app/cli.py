@@ -1,6 +1,8 @@
 """The command line. A command's module is imported only when it runs, so that `--help` is instant."""
 
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -63,6 +65,12 @@ def _report(message: str, exit_code: int) -> SystemExit:
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # A terminal in Latin-1 has no "≥", which must neither end the command nor turn into "?".
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

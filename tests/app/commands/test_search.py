@@ -1,6 +1,8 @@
 import json
+import subprocess
 
 import pytest
+from processes import TRIALSIFT
 
 from trialsift.model.trial import Trial
 
@@ -62,3 +64,14 @@ def test_a_trials_text_cannot_steer_the_terminal(cli, alias, load_trials):
     load_trials([Trial("T", title="Asthma \x1b]0;title\x07 study")])
     printed = cli("search", "asthma \udcff").stdout
     assert "Asthma  ]0;title  study" in printed
+
+
+@pytest.mark.parametrize("command", ["search", "expand"])
+def test_a_terminal_in_latin_1_gets_escapes_for_what_it_cannot_show(
+    engine, examples_alias, monkeypatch, command
+):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    words = [*TRIALSIFT, command, "Tagrisso", "--url", engine.url, "--index", examples_alias]
+    result = subprocess.run(words, capture_output=True, encoding="latin-1")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "Osimertinib" in result.stdout
