@@ -18,7 +18,8 @@ from msgspec.structs import replace
 from peers import Clause, TfIdf, TrecRecipe, bm25
 
 from trialsift.expander.expansion.arms import ARMS, Arm
-from trialsift.expander.experiments.metrics import DEPTH, HEADLINE_METRICS, answerable, mean_scores
+from trialsift.expander.experiments.measures import DEPTH
+from trialsift.expander.experiments.metrics import HEADLINE_METRICS, answerable, mean_scores
 from trialsift.expander.experiments.runs import indexed_among, ranking
 from trialsift.expander.experiments.topics import read_pm_topics, read_qrels, read_topics
 from trialsift.expander.filters.structured import Filters

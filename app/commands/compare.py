@@ -6,6 +6,7 @@ import click
 
 from trialsift.commands.experiment_options import (
     FILE,
+    check_output,
     json_option,
     print_json,
     status_option,
@@ -64,8 +65,8 @@ def command(
     """
     if (fail_if_worse or metric) and not qrels:
         raise InputError("Only judgments can show that an arm is worse, or give a metric; add --qrels.")
-    if html and (html in (topics, qrels, variants) or not html.parent.is_dir()):
-        raise InputError(f"The report cannot go to {html}; name a new file in a folder that exists.")
+    if html:
+        check_output(html, [topics, qrels, variants])
     defined = read_variants(variants)
     default = [DEFAULT_ARM.name, *defined] if variants else ["raw", DEFAULT_ARM.name]
     chosen = choose(arms.split(",") if arms else default, defined)

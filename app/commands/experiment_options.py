@@ -1,5 +1,6 @@
 """Options that several of these commands take, and the store that they open."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import msgspec
 
 from trialsift.commands.querying import open_searcher
 from trialsift.expander.experiments.store import Store
+from trialsift.model.errors import InputError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -15,6 +17,14 @@ status_option = click.option(
     "--status", default="any", show_default=True, help="open, any, or the registry's codes with commas."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Files are compared, not their names, which a link or another spelling would get round."""
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"The output cannot go to {output}, which is also an input; name another file.")
+    if not output.parent.is_dir():
+        raise InputError(f"The output cannot go to {output}; name a file in a folder that exists.")
 
 
 def open_store() -> Store:

@@ -7,7 +7,7 @@ import click
 from trialsift.commands.experiment_options import FILE, status_option, variants_option
 from trialsift.commands.querying import open_searcher
 from trialsift.expander.expansion.arms import DEFAULT_ARM
-from trialsift.expander.experiments.metrics import DEPTH
+from trialsift.expander.experiments.measures import DEPTH
 from trialsift.expander.experiments.runs import run_file
 from trialsift.expander.experiments.topics import read_topics
 from trialsift.expander.experiments.variants import choose, read_variants

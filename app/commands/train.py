@@ -7,6 +7,7 @@ from typing import get_args
 import click
 import msgspec
 
+from trialsift.commands.experiment_options import check_output
 from trialsift.commands.querying import open_searcher
 from trialsift.expander.ranking import weights
 from trialsift.model.errors import InputError
@@ -40,6 +41,7 @@ def ranking(folders: tuple[Path, ...], output: Path, held_out: Path | None) -> N
     Example:
       trialsift train ranking ../shared/judged/* --held-out held-out.json
     """
+    _check_outputs(folders, output, held_out)
     searcher = open_searcher().pinned()
     topics = [topic for folder in folders for topic in judged_topics(folder, searcher)]
     if not topics:
@@ -72,6 +74,7 @@ def human_pm(folders: tuple[Path, ...], output: Path) -> None:
     Example:
       trialsift train human-pm ../shared/judged/pm2017 ../shared/judged/pm2018
     """
+    _check_outputs(folders, output)
     searcher = open_searcher().pinned()
     years = {folder.name: classifier.judged_pairs(folder, searcher) for folder in folders}
     for name, pairs in years.items():
@@ -85,6 +88,12 @@ def human_pm(folders: tuple[Path, ...], output: Path) -> None:
             + ", ".join(f"{k} {v:.3f}" for k, v in scores.items())
         )
     _write(output, classifier.fit(list(years.values())))
+
+
+def _check_outputs(folders: tuple[Path, ...], *outputs: Path | None) -> None:
+    inputs = [folder / name for folder in folders for name in ("topics.xml", "qrels.txt", "judgments.csv")]
+    for output in filter(None, outputs):
+        check_output(output, inputs)
 
 
 def _write(path: Path, value: object) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from trialsift.expander.expansion.arms import Arm
 from trialsift.expander.experiments.listings import SHOWN, Listing, list_results, pair
-from trialsift.expander.experiments.metrics import answerable, measure, score_topics, usual_metrics
+from trialsift.expander.experiments.measures import measure
+from trialsift.expander.experiments.metrics import answerable, score_topics, usual_metrics
 from trialsift.expander.experiments.outcome import (
     FORMAT,
     ArmSummary,
@@ -64,7 +65,7 @@ def compare(
     """A search that fails ends the comparison: scoring it as empty would make its arm look worse."""
     if len(variants) < 2:
         raise InputError("A comparison takes two arms or more; name them as in `raw,expanded`.")
-    metric = metric or usual_metrics(size)[0]
+    metric = metric or f"nDCG@{size}"
     measure(metric)
     searcher = searcher.pinned()
     contestants = [_Contestant(variant.arm, variant.searcher(searcher)) for variant in variants]
@@ -72,7 +73,7 @@ def compare(
     kept, coverage = _usable(qrels, topics, list(searchers.values())) if qrels else ({}, None)
     _search_all(contestants, topics, filters, size)
 
-    metrics = list(dict.fromkeys([metric, *usual_metrics(size)])) if kept else []
+    metrics = list(dict.fromkeys([metric, *usual_metrics(size, kept)])) if kept else []
     for contestant in contestants:
         contestant.score(kept, metrics)
     baseline, *others = contestants

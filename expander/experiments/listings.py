@@ -19,7 +19,7 @@ SHOWN = 10
 class Row(Struct):
     nct_id: str
     title: str
-    # The additions that it matched, and the other names that it uses for what was typed.
+    # The additions, and the other names for what was typed, without which it would rank lower.
     added_by: list[str]
     grade: int | None = None
     # Where the other arm puts it, if that is within its first 1,000.
@@ -52,8 +52,8 @@ def list_results(searcher: Searcher, request: SearchRequest) -> Listing:
     started = perf_counter()
     results = searcher.search(request)
     milliseconds = (perf_counter() - started) * 1000
-    vocabulary = searcher.generation().vocabulary
-    rows = [Row(hit.nct_id, hit.title, added_by(hit, results.expansion, vocabulary)) for hit in results.hits]
+    credits = added_by(searcher, request, results)
+    rows = [Row(hit.nct_id, hit.title, credit) for hit, credit in zip(results.hits, credits, strict=True)]
     return Listing(
         results.total, rows, ranking(searcher, request.q, request.arm, request.filters), milliseconds
     )

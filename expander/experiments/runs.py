@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from trialsift.expander.expansion.arms import Arm
-from trialsift.expander.experiments.metrics import DEPTH, falling_scores
+from trialsift.expander.experiments.measures import DEPTH
 from trialsift.expander.experiments.topics import Topics
 from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import SearchRequest
@@ -24,9 +24,10 @@ def run_file(searcher: Searcher, topics: Topics, arm: Arm, filters: Filters, siz
     lines = []
     for topic, query in topics.items():
         with naming_topic(topic):
-            scores = falling_scores(ranking(searcher, query, arm, filters, size))
-        for rank, (trial, score) in enumerate(scores.items(), 1):
-            lines.append(f"{topic} Q0 {trial} {rank} {score:g} {arm.name}\n")
+            trials = ranking(searcher, query, arm, filters, size)
+        # Scorers sort by score and break ties by id, so only scores without ties keep the order shown.
+        for rank, trial in enumerate(trials, 1):
+            lines.append(f"{topic} Q0 {trial} {rank} {len(trials) + 1 - rank} {arm.name}\n")
     return "".join(lines)
 
 

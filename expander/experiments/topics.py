@@ -18,6 +18,10 @@ MAX_TOPICS = 10_000
 
 _CSV_ROW = re.compile(r'"?\w+"?[,;]\S')
 _ID_HEADING = re.compile(r"q?id|number|(topic|query)([ _-]?(id|number))?", re.IGNORECASE)
+_QUERY_HEADING = re.compile(
+    r"q|text|(quer(y|ies)|topics?|search(es)?|questions?|notes?|patients?)([ _-]?(text|string|terms?))?",
+    re.IGNORECASE,
+)
 _SPREADSHEET_QUOTES = re.compile(r'\A"|\t"[^"]*(""|[,;\n\t])')
 # TREC's sampled qrels have a fifth column, the stratum, before the grade.
 _JUDGMENT = re.compile(
@@ -59,7 +63,9 @@ def _plain_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
     elif path.suffix.lower() == ".csv" or (lines[1:] and all(map(_CSV_ROW.match, lines))):
         raise InputError(f"{path} looks like CSV; save it with a tab between each id and its query.")
     else:
-        yield from ((str(position), line) for position, line in enumerate(lines, 1))
+        is_headed = lines and _QUERY_HEADING.fullmatch(lines[0].strip('"'))
+        queries = lines[1:] if is_headed else lines
+        yield from ((str(position), line) for position, line in enumerate(queries, 1))
 
 
 def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
@@ -72,7 +78,7 @@ def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
         for row in rows:
             match [cell.strip() for cell in row if cell.strip()]:
                 case [topic, query]:
-                    if not _ID_HEADING.fullmatch(topic):
+                    if not (_ID_HEADING.fullmatch(topic) or _QUERY_HEADING.fullmatch(query)):
                         yield topic, query
                 case [_, *_]:
                     raise csv.Error("it is not an id, a tab and a query")

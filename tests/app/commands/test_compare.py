@@ -4,11 +4,11 @@ import json
 import re
 from itertools import groupby, pairwise
 from pathlib import Path
+from statistics import fmean
 
-import ir_measures
 import pytest
 
-from trialsift.model.trial import Trial
+from trialsift.model.trial import Intervention, Trial
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "lab"
 TOPICS, QRELS, VARIANTS = EXAMPLES / "topics.tsv", EXAMPLES / "qrels.txt", EXAMPLES / "variants.toml"
@@ -51,18 +51,23 @@ def test_tied_trials_get_strictly_falling_scores(cli, load_trials, written):
         assert all(float(above[4]) > float(below[4]) for above, below in pairwise(topic))
 
 
-def test_compare_scores_as_an_outside_scorer_does_on_the_run_file(cli, compared):
+@pytest.mark.parametrize(
+    ("least", "names"),
+    [
+        (1, {"nDCG@10": "ndcg_cut_10", "P@10": "P_10", "R@100": "recall_100", "RR": "recip_rank"}),
+        (2, {"P(rel=2)@10": "P_10", "Rprec(rel=2)": "Rprec", "R(rel=2)@100": "recall_100"}),
+    ],
+)
+def test_compare_scores_as_trec_eval_does_on_the_run_file(cli, compared, least, names):
+    trec_eval = pytest.importorskip("pytrec_eval")
+    qrels = trec_eval.parse_qrel(QRELS.read_text().splitlines())
     comparison = compared(TOPICS, "--qrels", QRELS)
     for arm in comparison["arms"]:
-        run = list(ir_measures.read_trec_run(cli("run", TOPICS, "--arm", arm["name"]).stdout))
-        qrels = list(ir_measures.read_trec_qrels(QRELS.read_text()))
-        measures = {
-            name: ir_measures.parse_measure(name) for name in ("nDCG@10", "P@10", "Rprec", "R@100", "RR")
-        }
-        expected = ir_measures.calc_aggregate(measures.values(), qrels, run)
-        assert {name: arm["scores"][name] for name in measures} == pytest.approx(
-            {name: expected[measure] for name, measure in measures.items()}
-        )
+        run = trec_eval.parse_run(cli("run", TOPICS, "--arm", arm["name"]).stdout.splitlines())
+        found = trec_eval.RelevanceEvaluator(qrels, names.values(), least).evaluate(run)
+        for ours, theirs in names.items():
+            expected = fmean(found.get(topic, {}).get(theirs, 0) for topic in qrels)
+            assert arm["scores"][ours] == pytest.approx(expected)
     assert comparison["contrasts"][0]["verdict"]["outcome"] == "better"
 
 
@@ -105,20 +110,33 @@ def test_without_judgments_the_most_changed_query_leads(compared, written):
     assert row["added_by"][0] == "“AZD9291” (for Tagrisso)"
 
 
+def test_an_addition_is_credited_only_for_a_trial_that_it_raised(compared, load_trials, written):
+    titles = ["Osimertinib in NSCLC with EGFR L858R", "Osimertinib in NSCLC"]
+    drugs = [Intervention(type="DRUG", name="Osimertinib")]
+    load_trials(
+        [Trial(f"NCT0000000{at}", title=title, interventions=drugs) for at, title in enumerate(titles)]
+    )
+    [query] = compared(written("queries", "EGFR L858R"))["contrasts"][0]["queries"]
+    credited = {row["title"]: row["added_by"] for row in query["lists"]["arm"]["rows"] if row["added_by"]}
+    assert credited == {"Osimertinib in NSCLC": ["Osimertinib (targets EGFR L858R)"]}
+
+
+@pytest.mark.parametrize("spelling", ["absolute", "symbolic link", "hard link"])
+def test_the_report_never_overwrites_an_input(cli, written, monkeypatch, tmp_path, spelling):
+    monkeypatch.chdir(tmp_path)
+    report = qrels = written("q.txt", QRELS.read_text())
+    if spelling != "absolute":
+        report = tmp_path / "report.html"
+        (report.symlink_to if spelling == "symbolic link" else report.hardlink_to)(qrels)
+    result = cli("compare", TOPICS, "--qrels", "q.txt", "--html", report)
+    assert (result.exit_code, "also an input" in result.stderr) == (2, True)
+    assert qrels.read_text() == QRELS.read_text()
+
+
 def test_variants_are_set_against_expanded(compared):
     comparison = compared(TOPICS, "--variants", VARIANTS, "--qrels", QRELS, "--metric", "P@3")
     assert [arm["name"] for arm in comparison["arms"]] == ["expanded", "no-drugs", "exact-change"]
     assert all("P@3" in contrast["verdict"]["sentence"] for contrast in comparison["contrasts"])
-    reasons = [
-        " ".join(
-            reason
-            for query in comparison["contrasts"][0]["queries"]
-            for row in query["lists"][side]["rows"]
-            for reason in row["added_by"]
-        )
-        for side in ("baseline", "arm")
-    ]
-    assert ["(targets " in text for text in reasons] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -135,3 +135,9 @@ def test_any_text_is_read_or_refused_in_one_line(written, text):
             assert read(written(text))
         except InputError as error:
             assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("heading", ["query", "Queries", '"Query text"', "topic", "note"])
+def test_a_single_columns_heading_is_no_topic(tmp_path, heading):
+    (tmp_path / "topics.txt").write_text(f"{heading}\ngout\nquery\n")
+    assert read_topics(tmp_path / "topics.txt") == {"1": "gout", "2": "query"}
