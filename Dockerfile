@@ -1,7 +1,7 @@
 FROM python:3.11-slim AS build
 COPY . /source
 RUN python -m venv /opt/trialsift \
-    && /opt/trialsift/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+    && /opt/trialsift/bin/pip install --no-cache-dir --only-binary :all: -c /source/constraints.txt /source
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home trialsift

@@ -3,7 +3,7 @@ VENV ?= .venv
 PORT ?= 8000
 
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip --quiet --disable-pip-version-check install --only-binary :all:
 PACKAGED := app model indexer expander webui
 
 .PHONY: run test lint install install-dev pins FORCE
@@ -34,7 +34,7 @@ pins:
 	build/pins/bin/python -m pip freeze --exclude trialsift > constraints.txt
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed; name it with PYTHON=...")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Python 3.11 to 3.14 is needed; name it with PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 
 # The editable install links each file, so it is repeated whenever the list of files changes.
@@ -43,9 +43,9 @@ $(VENV)/files: FORCE | $(BIN)/python
 	@if cmp -s $@.new $@ && ls -d build/__editable__.trialsift-* >/dev/null 2>&1; then rm $@.new; else mv $@.new $@; fi
 
 $(VENV)/installed: pyproject.toml constraints.txt $(VENV)/files
-	$(PIP) install -c constraints.txt -e . --config-settings editable_mode=strict
+	$(INSTALL) -c constraints.txt -e . --config-settings editable_mode=strict
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(PIP) install -c constraints.txt -e '.[dev]' --config-settings editable_mode=strict
+	$(INSTALL) -c constraints.txt -e '.[dev]' --config-settings editable_mode=strict
 	@touch $@

@@ -1,12 +1,16 @@
 """What a user installs. These tests download packages and take minutes: make test ARGS="-m package"."""
 
+import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 from processes import get, serving
+
+from trialsift.model.vocabulary.build.wheels import PINS
 
 pytestmark = pytest.mark.package
 
@@ -27,6 +31,35 @@ def test_the_wheel_holds_every_file_of_the_five_folders_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert packed == {f"trialsift/{path.removeprefix('app/')}" for path in tracked}
+
+
+def test_the_wheel_carries_the_notices_of_its_data(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        files = {
+            Path(name).name: archive.read(name).decode()
+            for name in archive.namelist()
+            if "/licenses/" in name
+        }
+    assert {"LICENSE", "NOTICE", "Apache-2.0.txt"} <= set(files)
+    for source in ("MeSH", "Mondo", *PINS):
+        assert source.replace("_", "-") in files["NOTICE"]
+
+
+def test_the_images_build_context_holds_the_notices():
+    admitted = [line[1:] for line in (ROOT / ".dockerignore").read_text().split() if line.startswith("!")]
+    patterns = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["license-files"]
+    assert {Path(pattern).parts[0] for pattern in patterns} <= set(admitted)
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(
+    "platform", ["x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-darwin"]
+)
+def test_the_pinned_runtime_resolves_to_wheels_alone(python, platform):
+    resolve = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "-c", "constraints.txt"]
+    target = ["--only-binary", ":all:", "--python-version", python, "--python-platform", platform]
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0", "UV_SYSTEM_CERTS": "1"}
+    assert "numpy==" in subprocess.check_output([*resolve, *target], cwd=ROOT, env=environment, text=True)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
