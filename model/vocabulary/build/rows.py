@@ -1,10 +1,12 @@
 """The readable tables in which we, and users, describe concepts. docs/vocabulary.md has the format."""
 
 import csv
+import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import get_args
 
 import msgspec
@@ -33,6 +35,8 @@ class Row(Struct):
 
 _COLUMNS = Row.__struct_fields__[1:]
 _LIST_COLUMNS = ("synonyms", "parents", "implies", "targets", "treats")
+_CHOICE = re.compile(r"\{([^{};]*;[^{}]*)\}")
+_MOST_WORDINGS = 200
 
 
 def read_rows(
@@ -74,4 +78,13 @@ def _row(columns: list[str], cells: list[str], place: str) -> Row:
         column: [item.strip() for item in fields.get(column, "").split("|") if item.strip()]
         for column in _LIST_COLUMNS
     }
+    lists["synonyms"] = [wording for synonym in lists["synonyms"] for wording in _wordings(synonym, place)]
     return msgspec.convert({**fields, **lists, "kind": kind, "place": place}, Row)
+
+
+def _wordings(synonym: str, place: str) -> Iterator[str]:
+    """From "{renal;kidney} graft": "renal graft" and "kidney graft"."""
+    parts = [part.split(";") if at % 2 else [part] for at, part in enumerate(_CHOICE.split(synonym))]
+    if math.prod(map(len, parts)) > _MOST_WORDINGS:
+        raise InputError(f"{place}: {synonym[:40]!r} has over {_MOST_WORDINGS} wordings; split it in two.")
+    return (" ".join("".join(chosen).split()) for chosen in product(*parts))

@@ -55,7 +55,7 @@ def terms(tagger, text, typed=False):
         ("without a BRAF V600 mutation", "variant:BRAF:V600~negative"),
         ("not harboring an EGFR mutation", "variant:EGFR:mutation~negative"),
         ("with or without KRAS mutation", "variant:KRAS:mutation"),
-        ("KRAS G12C inhibitor", "class:KRAS variant:KRAS:G12C"),
+        ("KRAS G12C inhibitor", "drug:kras-g12c-inhibitor class:KRAS variant:KRAS:G12C"),
         ("anti-PD-1", "class:PDCD1"),
         ("EGFR- or HER2-directed", "class:EGFR class:ERBB2"),
         ("HER2+", "gene:ERBB2"),
