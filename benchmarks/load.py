@@ -1,6 +1,6 @@
-"""Times a full load of the shared trials beside the usual script, and then an update that changes nothing.
+"""Times a full load of the shared trials beside the usual script, an idle update and a weekly rebuild.
 
-    python benchmarks/load.py [--large ALIAS] [--rounds N]
+    python benchmarks/load.py [--large ALIAS] [--rounds N] [--trials FOLDER]
 
 Each load is a process of its own, start-up included, into an index that is removed afterwards. `--large`
 also loads the trials ten times over under new ids, and leaves them under ALIAS for `speed.py`.
@@ -16,9 +16,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import psutil
 from common import SHARED, print_table
 
@@ -27,11 +29,13 @@ from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.aliases import delete_indexes
 from trialsift.indexer.loading import jobs
 from trialsift.indexer.sources.formats.record import Record
-from trialsift.indexer.sources.read import read_records
+from trialsift.indexer.sources.read import parse, read_records
 from trialsift.settings import Settings, connect
 
 TRIALS = str(SHARED / "trials")
 COPIES = 10
+CHANGED_EVERY = 50
+WEEKLY = f"a weekly rebuild in which {1 / CHANGED_EVERY:.0%} of trials changed"
 _SAMPLE_SECONDS = 2
 
 
@@ -46,14 +50,32 @@ class Measurement(NamedTuple):
     output: bytes
 
 
+@dataclass
 class Copies:
     """The shared archives, unpacked anew for each copy, with the first digit of every id changed."""
 
+    folder: str
+
     def records(self) -> Iterator[Record]:
         for copy in range(COPIES):
-            for record in read_records([TRIALS]):
+            for record in read_records([self.folder]):
                 record.data = record.data.replace(b"NCT0", b"NCT%d" % copy)
                 yield record
+
+
+@dataclass
+class LastWeek:
+    """The same trials, a few of them with another title."""
+
+    folder: str
+
+    def records(self) -> Iterator[Record]:
+        for number, record in enumerate(read_records([self.folder])):
+            if number % CHANGED_EVERY == 0:
+                version = parse(record)
+                version.title += " (as it was)"
+                record.format, record.data = "stored", msgspec.json.encode(version)
+            yield record
 
 
 def measure(engine: Engine, alias: str, *arguments: str) -> Measurement:
@@ -87,12 +109,15 @@ def _engine_cpu(engine: Engine) -> float:
     return float(sum(node["process"]["cpu"]["total_in_millis"] for node in nodes)) / 1000
 
 
-def compare(engine: Engine, alias: str, rounds: int, large: str | None) -> None:
+def compare(engine: Engine, alias: str, trials: str, rounds: int, large: str | None) -> None:
     def remove_indexes() -> None:
         delete_indexes(engine, engine.request("GET", f"/{alias}*/_alias"))
 
-    index = ("-P", "-m", "trialsift", "index", TRIALS, "--json")
-    loads = {"usual script": (str(Path(__file__).with_name("usual_script.py")), alias), "index": index}
+    index = ("-P", "-m", "trialsift", "index", trials, "--json")
+    loads = {
+        "usual script": (str(Path(__file__).with_name("usual_script.py")), alias, trials),
+        "index": index,
+    }
     runs: dict[str, list[Measurement]] = {name: [] for name in loads}
     try:
         # In turns, and the best of each, since the first load also warms up the engine.
@@ -100,9 +125,15 @@ def compare(engine: Engine, alias: str, rounds: int, large: str | None) -> None:
             remove_indexes()
             runs[name].append(measure(engine, alias, *arguments))
         runs["index --update"] = [measure(engine, alias, *index, "--update")]
+        runs[WEEKLY] = []
+        for _ in range(rounds):
+            measure(engine, alias, __file__, "--trials", trials, "--load", "last-week")
+            runs[WEEKLY].append(measure(engine, alias, *index))
         if large:
             remove_indexes()
-            runs[f"index, {COPIES} copies"] = [measure(engine, large, __file__, "--load-copies")]
+            runs[f"index, {COPIES} copies"] = [
+                measure(engine, large, __file__, "--trials", trials, "--load", "copies")
+            ]
     finally:
         remove_indexes()
     best = {name: min(measurements) for name, measurements in runs.items()}
@@ -124,19 +155,26 @@ def compare(engine: Engine, alias: str, rounds: int, large: str | None) -> None:
     )
     print(f"A load takes {best['index'].seconds / best['usual script'].seconds:.2f} of the script's time.")
     print(f"The update sent {json.loads(best['index --update'].output)['sent']} trials.")
+    print(
+        f"The weekly rebuild sent {json.loads(best[WEEKLY].output)['sent']} trials, "
+        f"and takes {best[WEEKLY].seconds / best['usual script'].seconds:.2f} of the script's time."
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", metavar="ALIAS")
     parser.add_argument("--rounds", type=int, default=2)
-    parser.add_argument("--load-copies", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--trials", metavar="FOLDER", default=TRIALS, help="of .tar.xz archives")
+    parser.add_argument("--load", choices=["copies", "last-week"], help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     settings = Settings.from_environment()
-    if arguments.load_copies:
-        jobs.rebuild(connect(settings), settings.index, [Copies()], default_options())
+    if arguments.load:
+        feed = Copies(arguments.trials) if arguments.load == "copies" else LastWeek(arguments.trials)
+        jobs.rebuild(connect(settings), settings.index, [feed], default_options())
     else:
-        compare(connect(settings), f"benchmark-{secrets.token_hex(4)}", arguments.rounds, arguments.large)
+        alias = f"benchmark-{secrets.token_hex(4)}"
+        compare(connect(settings), alias, arguments.trials, arguments.rounds, arguments.large)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The load as people usually write it: one process that reads, tags MeSH and sends bulks of 500.
 
-    python benchmarks/usual_script.py INDEX
+    python benchmarks/usual_script.py INDEX FOLDER
 
 It shares nothing with the product but the connection, and fits no recommender.
 """
@@ -11,6 +11,7 @@ import tarfile
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import ahocorasick
@@ -47,8 +48,8 @@ CODES = {
 FIELDS = TEXTS | CODES
 
 
-def read_documents() -> Iterator[Document]:
-    for path in sorted((SHARED / "trials").glob("*.tar.xz")):
+def read_documents(folder: Path) -> Iterator[Document]:
+    for path in sorted(folder.glob("*.tar.xz")):
         with tarfile.open(path) as archive:
             for member in archive:
                 if not (file := archive.extractfile(member)):
@@ -88,14 +89,14 @@ def tagged(document: Document, automaton: Any) -> Document:
     return {**document, "mesh": sorted(mesh)}
 
 
-def main(index: str) -> None:
+def main(index: str, folder: Path) -> None:
     settings = Settings.from_environment()
     engine = connect(settings)
     properties = {name: {"type": "text", "analyzer": settings.analyzer} for name in TEXTS}
     properties |= {name: {"type": "keyword"} for name in [*CODES, "mesh"]}
     engine.request("PUT", f"/{index}", {"mappings": {"properties": properties}})
     automaton = mesh_automaton()
-    documents = (tagged(document, automaton) for document in read_documents())
+    documents = (tagged(document, automaton) for document in read_documents(folder))
     while bulk := list(islice(documents, 500)):
         lines = (line for document in bulk for line in ({"index": {"_id": document["nct_id"][0]}}, document))
         body = "".join(json.dumps(line) + "\n" for line in lines).encode()
@@ -105,4 +106,4 @@ def main(index: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], Path(sys.argv[2]))
