@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
+from typing import Literal
 
 from trialsift.expander.experiments import trec
 from trialsift.expander.experiments.files import numbered_lines, read_text
 from trialsift.model.errors import InputError
 from trialsift.model.query import MAX_QUERY_CHARACTERS
+from trialsift.model.spreadsheets import Header, find_header
 
 Topics = dict[str, str]
 Qrels = dict[str, dict[str, int]]
@@ -58,22 +60,54 @@ def read_pm_topics(path: Path) -> dict[str, trec.PMTopic]:
 
 def _plain_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
     lines = [line.strip() for _, line in numbered_lines(text)]
-    if any("\t" in line for line in lines):
+    rest = StringIO(text)
+    if header := find_header(rest, lambda names: _topic_columns(names) is not None):
+        yield from _headed_topics(rest.read(), header, path)
+    elif any("\t" in line for line in lines):
         yield from _tabbed_topics(text, path)
     elif path.suffix.lower() == ".csv" or (lines[1:] and all(map(_CSV_ROW.match, lines))):
-        raise InputError(f"{path} looks like CSV; save it with a tab between each id and its query.")
+        raise InputError(f"{path} looks like CSV; head its columns `id` and `query`, or use tabs.")
     else:
         is_headed = lines and _QUERY_HEADING.fullmatch(lines[0].strip('"'))
         queries = lines[1:] if is_headed else lines
         yield from ((str(position), line) for position, line in enumerate(queries, 1))
 
 
-def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
-    # Quotation marks make a phrase, unless a spreadsheet evidently put them round its cells.
-    quoted = _SPREADSHEET_QUOTES.search(text)
+def _topic_columns(names: list[str]) -> tuple[int, int] | None:
+    """Where the ids and the queries are. `topic` can head either, and `notes` may stand beside `query`."""
+    ids = [at for at, name in enumerate(names) if _ID_HEADING.fullmatch(name) and name != "query"]
+    queries = [at for at, name in enumerate(names) if _QUERY_HEADING.fullmatch(name)]
+    queries.sort(key=lambda at: not names[at].startswith("q"))
+    return next(((topic, query) for query in queries for topic in ids if topic != query), None)
+
+
+def _headed_topics(text: str, header: Header, path: Path) -> Iterator[tuple[str, str]]:
+    topic, query = _topic_columns(header.columns) or (0, 1)
     rows = csv.reader(
-        StringIO(text), delimiter="\t", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+        StringIO(text), delimiter=header.delimiter, quoting=_quoting(text, header.delimiter), strict=True
     )
+    try:
+        for row in rows:
+            if not "".join(row).strip():
+                continue
+            if len(row) <= max(topic, query) or "".join(row[len(header.columns) :]).strip():
+                raise csv.Error("its cells do not match the header")
+            yield row[topic].strip(), row[query].strip()
+    except csv.Error as error:
+        raise _bad_line(header.line + rows.line_num, path, error) from None
+
+
+def _quoting(text: str, delimiter: str) -> Literal[0, 3]:
+    """Between tabs, quotation marks make a phrase, unless a spreadsheet evidently added them."""
+    return csv.QUOTE_MINIMAL if delimiter != "\t" or _SPREADSHEET_QUOTES.search(text) else csv.QUOTE_NONE
+
+
+def _bad_line(number: int, path: Path, error: csv.Error) -> InputError:
+    return InputError(f"Line {number} of {path} cannot be read ({error}); mend or remove it.")
+
+
+def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
+    rows = csv.reader(StringIO(text), delimiter="\t", quoting=_quoting(text, "\t"), strict=True)
     try:
         for row in rows:
             match [cell.strip() for cell in row if cell.strip()]:
@@ -83,9 +117,7 @@ def _tabbed_topics(text: str, path: Path) -> Iterator[tuple[str, str]]:
                 case [_, *_]:
                     raise csv.Error("it is not an id, a tab and a query")
     except csv.Error as error:
-        raise InputError(
-            f"Line {rows.line_num} of {path} cannot be read ({error}); mend or remove it."
-        ) from None
+        raise _bad_line(rows.line_num, path, error) from None
 
 
 def read_qrels(path: Path) -> Qrels:

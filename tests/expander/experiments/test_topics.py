@@ -107,6 +107,20 @@ def test_topics_and_qrels_as_excel_saves_them(written, encoding):
     assert read_qrels(written("1\t0\tNCT1\t2\r\n".encode(encoding))) == {"1": {"NCT1": 2}}
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,query\n1,"gout, acute"\n2,asthma\n,\n',
+        "Our topics\n\nNotes;Query;Topic\nold;gout, acute;1\n;asthma;2\n",
+        "id\ttopic\tadded by\n1\tgout, acute\tme\n2\tasthma\n",
+    ],
+)
+def test_a_header_finds_the_topics_among_other_columns(written, table):
+    assert read_topics(written(table)) == {"1": "gout, acute", "2": "asthma"}
+    with pytest.raises(InputError, match="do not match the header"):
+        read_topics(written(table + "3\n"))
+
+
 def test_qrels_plain_sampled_and_quoted(written):
     text = '1 0 NCT1 2\r\n1\tQ0\tnct2\t0\n\n2 0 NCT3 4 1\n2 0 NCT4 4 -1\n"3"\t"0"\t"NCT5"\t"1"\n1 0 NCT1 2'
     assert read_qrels(written(text)) == {"1": {"NCT1": 2, "NCT2": 0}, "2": {"NCT3": 1}, "3": {"NCT5": 1}}
