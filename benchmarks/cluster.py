@@ -108,7 +108,8 @@ def main() -> None:
                 os.kill(pids[leader["node"]], signal.SIGKILL)
 
         with searching(engine) as answers:
-            summary = jobs.rebuild(engine, ALIAS, trials, replace(options, progress=kill_midway))
+            # Forced, so that every trial is sent again.
+            summary = jobs.rebuild(engine, ALIAS, trials, replace(options, force=True, progress=kill_midway))
         nodes = engine.request("GET", "/_cluster/health")["number_of_nodes"]
     print(f"The rebuild ended with {nodes} nodes left, and {summary.trials} of {TRIALS} trials live.\n")
     print_table(["answer", "searches"], answers.items())

@@ -133,7 +133,8 @@ def main(source: str, minutes: float) -> None:
             end, wait = time.monotonic() + 60 * minutes, partial(time.sleep, 9 * minutes)
             try:
                 load.during("warming up", wait)
-                load.during("rebuild", partial(run_trialsift, "index", source))
+                # Forced, so that every trial is tagged and sent again.
+                load.during("rebuild", partial(run_trialsift, "index", source, "--force"))
                 load.during("steady", wait)
                 load.during("engine restart", load.restart_engine, engine_up=False)
                 load.during("steady", wait)

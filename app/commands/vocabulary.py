@@ -35,7 +35,7 @@ def command() -> None:
 @files_argument
 @json_option
 def add(files: tuple[Path, ...], as_json: bool) -> None:
-    """Add your own tab-separated tables of names, and tag the live trials again.
+    """Add your own tables of names, and tag the live trials again.
 
     The header has kind and name, and any of id, synonyms, parents, implies, targets, treats and note.
     Later loads keep what you add; `trialsift rollback` undoes it.

@@ -183,6 +183,13 @@ def test_what_cannot_be_asked_is_refused(make):
         make()
 
 
+def test_a_closed_trial_is_found_by_its_sites_though_none_is_open(load_trials):
+    near, far = Site(lat=47.6, lon=-122.3), Site(lat=48.9, lon=2.4)
+    closed = [asthma(name, status="COMPLETED", sites=[site]) for name, site in [("NEAR", near), ("FAR", far)]]
+    found = hits(load_trials(closed), "asthma", filters=replace(near_seattle(50), status="any"))
+    assert {nct_id: hit.open_site_count for nct_id, hit in found.items()} == {"NEAR": 0}
+
+
 def test_a_renamed_country_is_one_country(load_trials):
     names = ["Korea, Republic of", "South Korea"]
     searcher = load_trials(

@@ -63,6 +63,12 @@ def test_markup_in_a_trial_or_a_query_stays_text(load_trials):
             assert not html.fromstring(reply.text).xpath("//*[@onerror]")
 
 
+def test_a_telephone_extension_is_shown_and_dialled(load_trials):
+    trial = Trial("T", "Asthma", contacts=[Contact("Desk", "555-0100", extension="42")])
+    reply = create_app(load_trials([trial]), WebSettings()).test_client().get("/trials/T")
+    assert '<a href="tel:555-0100;ext=42">555-0100 ext. 42</a>' in reply.text
+
+
 def test_overlapping_marks_lose_no_text():
     assert marked("a<b c&d", [(2, 5), (0, 3), (3, 4)]) == "<mark>a&lt;b</mark><mark> c</mark>&amp;d"
 
