@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from trialsift.expander.expansion.arms import DEFAULT_ARM, arm_named
 from trialsift.expander.expansion.case import Case
@@ -17,6 +17,8 @@ from trialsift.expander.results.reasons import HumanPM
 from trialsift.expander.rewrite.matchers import NameMatcher
 from trialsift.expander.rewrite.rewriter import Rewriter
 from trialsift.expander.search import Searcher
+from trialsift.indexer.engine.borrowed import BorrowedClient
+from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.generation import packaged_vocabulary
 from trialsift.model.concepts import Mention
 from trialsift.model.errors import InputError, TrialsiftError
@@ -24,6 +26,9 @@ from trialsift.model.tags.annotate import Annotator
 from trialsift.model.text.tagger import Tagger
 from trialsift.model.trial import Trial
 from trialsift.settings import Settings, connect
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
 
 __all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "find_place", "tag"]
 
@@ -74,12 +79,19 @@ def classify(trial: Trial, query: str) -> HumanPM:
 
 
 class Client:
-    """The loaded trials. What is not given comes from the environment, as on the command line."""
+    """The loaded trials. What is not given comes from the environment, as on the command line.
 
-    def __init__(self, url: str | None = None, index: str | None = None) -> None:
+    `url` is the engine's address, or your own `elasticsearch.Elasticsearch`, which stays yours to close.
+    """
+
+    def __init__(self, url: "str | Elasticsearch | None" = None, index: str | None = None) -> None:
         settings = Settings.from_environment()
-        settings = replace(settings, url=url or settings.url, index=index or settings.index)
-        self._searcher = Searcher(connect(settings, "reader"), settings.index)
+        settings = replace(settings, index=index or settings.index)
+        if url is None or isinstance(url, str):
+            engine = connect(replace(settings, url=url or settings.url), "reader")
+        else:
+            engine = Engine(BorrowedClient(url))
+        self._searcher = Searcher(engine, settings.index)
 
     def search(
         self,

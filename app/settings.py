@@ -10,6 +10,7 @@ import msgspec
 import platformdirs
 
 from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.pool import Pool
 from trialsift.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class Settings:
     # None leaves the number to the load.
     replicas: int | None = None
     heap_mb: int = 2048
+    # Where the embedded engine is installed from. A mirror's address may hold credentials.
+    conda_channel: str = field(default="conda-forge", repr=False)
     # Host names that the server answers to besides loopback's, with commas.
     allowed_hosts: str = ""
     # The path under which a reverse proxy shows the pages.
@@ -74,7 +77,7 @@ class Settings:
         # Imported late: it needs Unix, which a client of an external engine does not.
         from trialsift.embedded.lifecycle import EmbeddedEngine
 
-        return EmbeddedEngine(self.home, self.heap_mb)
+        return EmbeddedEngine(self.home, self.heap_mb, self.conda_channel)
 
 
 def variable_name(setting: str) -> str:
@@ -89,5 +92,11 @@ def connect(settings: Settings, role: "Role" = "job") -> Engine:
     """The external engine if one is set, or else the embedded one, which is started if need be."""
     if not settings.url:
         return settings.embedded_engine().connect(role)
-    basic_auth = (settings.username, settings.password) if settings.username else None
-    return Engine(settings.url, api_key=settings.api_key, basic_auth=basic_auth, ca_file=settings.ca_file)
+    pool = Pool(
+        settings.url,
+        api_key=settings.api_key,
+        basic_auth=(settings.username, settings.password) if settings.username else None,
+        ca_file=settings.ca_file,
+        patient=role == "job",
+    )
+    return Engine(pool)

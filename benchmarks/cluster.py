@@ -60,7 +60,7 @@ def cluster() -> Iterator[tuple[Engine, dict[str, int]]]:
             for name, http_port, transport_port in zip(NODES, http_ports, transport_ports, strict=True):
                 settings = {**shared_settings, "node.name": name, "transport.port": transport_port}
                 Path(home, name).mkdir()
-                pids[name] = process.launch(Path(home, name), http_port, 512, settings)
+                pids[name] = process.launch(Path(home, name), http_port, 512, settings, key=None)
             engine = Engine(",".join(f"http://127.0.0.1:{port}" for port in http_ports))
             health = f"/_cluster/health?wait_for_nodes={len(NODES)}&timeout=5m&cluster_manager_timeout=5m"
             patiently(lambda: engine.request("GET", health, timeout=330))

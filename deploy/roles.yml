@@ -1,4 +1,4 @@
-# The rights that trialsift needs, for TRIALSIFT_INDEX=trials.
+# The rights that trialsift needs, for TRIALSIFT_INDEX=trials. In Elasticsearch's format, which OpenSearch does not read.
 trialsift_web:
   indices:
     - names: ["trials", "trials.*", "trials-*"]

@@ -3,10 +3,11 @@
 import os
 import shutil
 import signal
+import socket
 import tempfile
 import threading
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +19,12 @@ from werkzeug.serving import make_server
 
 from trialsift.cli import SETTING_FLAGS, main
 from trialsift.commands.job_options import default_options
+from trialsift.embedded import process
+from trialsift.embedded.state import State
 from trialsift.examples import EXAMPLE_FILES
 from trialsift.expander.search import Searcher
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.retrying import patiently
 from trialsift.indexer.loading.jobs import rebuild
 from trialsift.model.vocabulary.table import Vocabulary
 from trialsift.settings import Settings, connect
@@ -70,10 +75,25 @@ def home():
 
 @pytest.fixture(scope="session")
 def engine():
+    settings = Settings.from_environment()
+    with (
+        nullcontext(settings.url) if settings.url else open_engine() as url,
+        closing(connect(replace(settings, url=url))) as engine,
+    ):
+        yield engine
+
+
+@contextmanager
+def open_engine():
+    """The embedded engine without its key, so that a test can hand its address to any program."""
     with temporary_home() as home:
-        settings = replace(Settings.from_environment(), home=home, heap_mb=1024)
-        with closing(connect(settings)) as engine:
-            yield engine
+        (folder := home.resolve() / "engine").mkdir()
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        State(port, process.launch(folder, port, 1024, key=None)).save(folder)
+        with closing(Engine(f"http://127.0.0.1:{port}")) as engine:
+            patiently(lambda: engine.request("GET", "/_cluster/health?wait_for_status=yellow"))
+        yield engine.url
 
 
 @contextmanager

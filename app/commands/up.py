@@ -4,7 +4,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 
 import click
 
@@ -40,8 +39,7 @@ def command(sources: tuple[str, ...], host: str, port: int) -> None:
             _run("index", "--", *map(str, EXAMPLE_FILES))
         else:
             _upgrade(engine, settings.index)
-        # The workers get the address, so that none of them starts or claims the embedded engine.
-        serve(settings if settings.url else replace(settings, url=engine.url), listener)
+        serve(settings, listener)
 
 
 @contextmanager

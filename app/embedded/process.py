@@ -1,5 +1,6 @@
 """Configuring and launching the engine's process."""
 
+import hashlib
 import json
 import os
 import pwd
@@ -11,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from trialsift.embedded.location import let_others_reach
-from trialsift.embedded.runtime import Runtime
+from trialsift.embedded.runtime import CHANNEL, ENVIRONMENT, Runtime
 
 _UNPRIVILEGED_USER = "nobody"
 _OWNED_FOLDERS = ("config", "data", "logs", "tmp")
@@ -79,14 +80,35 @@ def has_ended(pid: int) -> bool:
         return True
 
 
-def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object] | None = None) -> int:
-    """Starts the engine, detached from this process and its terminal, and returns its id."""
+def is_listening(folder: Path) -> bool:
+    """Until the engine says that it has its port, another program could be answering there."""
+    return _ports_file(folder).exists()
+
+
+def _ports_file(folder: Path) -> Path:
+    return folder / "logs" / "http.ports"
+
+
+def launch(
+    folder: Path,
+    port: int,
+    heap_mb: int,
+    overrides: Mapping[str, object] | None = None,
+    *,
+    key: str | None,
+    channel: str = CHANNEL,
+) -> int:
+    """Starts the engine, detached from this process and its terminal, and returns its id.
+
+    With a `key`, it answers only requests that give it as their API key, and no other node can join it.
+    """
     user = pwd.getpwnam(_UNPRIVILEGED_USER) if os.geteuid() == 0 else None
     if user:
         let_others_reach(folder)
-    runtime = Runtime(folder / "runtime")
+    runtime = Runtime(folder / "runtime", channel)
     runtime.ensure_installed()
     _configure(folder, port, overrides or {})
+    _ports_file(folder).unlink(missing_ok=True)
     if user:
         for path in [*(folder / name for name in _OWNED_FOLDERS), *(folder / "config").iterdir()]:
             os.chown(path, user.pw_uid, user.pw_gid, follow_symlinks=False)
@@ -99,15 +121,17 @@ def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object
         f"-Dopensearch.path.home={runtime.opensearch}",
         "-Dopensearch.distribution.type=tar",
         _config_option(folder),
+        *([_guard_option(key)] if key else []),
         "-cp",
         "lib/*",
         "org.opensearch.bootstrap.OpenSearch",
     ]
     with log_file(folder).open("wb") as log:
+        os.fchmod(log.fileno(), 0o600)
         process = subprocess.Popen(
             command,
             cwd=runtime.opensearch,
-            env={"LC_ALL": "C.UTF-8"},
+            env=ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -121,6 +145,11 @@ def launch(folder: Path, port: int, heap_mb: int, overrides: Mapping[str, object
     return process.pid
 
 
+def _guard_option(key: str) -> str:
+    # Only a digest, since other users can read a command line.
+    return f"-Dtrialsift.authorization.sha256={hashlib.sha256(f'ApiKey {key}'.encode()).hexdigest()}"
+
+
 def _configure(folder: Path, port: int, overrides: Mapping[str, object]) -> None:
     for name in _OWNED_FOLDERS:
         (folder / name).mkdir(mode=0o700, exist_ok=True)
@@ -131,6 +160,7 @@ def _configure(folder: Path, port: int, overrides: Mapping[str, object]) -> None
         "network.host": "127.0.0.1",
         "http.port": port,
         "transport.port": 0,
+        "node.portsfile": True,
         "path.data": str(folder / "data"),
         "path.logs": str(folder / "logs"),
         # The default shares of the disk would lock the index on a laptop with tens of gigabytes free.

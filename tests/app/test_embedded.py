@@ -1,14 +1,23 @@
+import json
 import os
+import select
 import shutil
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psutil
 import pytest
+import urllib3
 from conftest import temporary_home
 from processes import get, run, serving
+from werkzeug.wrappers import Request, Response
 
+from trialsift.embedded import process
+from trialsift.embedded.state import State
+from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.retrying import patiently
 from trialsift.model.errors import UnavailableError
 from trialsift.settings import Settings, connect
 
@@ -35,13 +44,26 @@ def engines_of(home):
     return [found for found in psutil.process_iter(["cmdline"]) if option in (found.info["cmdline"] or [])]
 
 
-def test_up_serves_examples_and_ctrl_c_stops_the_engine_that_it_started(home):
+def kill_engine(home):
+    [running] = engines_of(home)
+    running.kill()
+    while not process.has_ended(running.pid):
+        time.sleep(0.05)
+
+
+def test_up_serves_examples_through_a_crash_and_ctrl_c_stops_the_engine_that_it_started(home):
     with serving("up", home=home) as server:
         found = get(f"{server.url}/api/search?q=Tagrisso").json()
         assert found["hits"][0]["nct_id"].startswith("EXAMPLE-")
         assert run("status", home=home).returncode == 0
-        [process] = engines_of(home)
-        assert process.uids().effective != 0
+        [running] = engines_of(home)
+        assert running.uids().effective != 0
+
+        kill_engine(home)
+        with socket.create_server(("127.0.0.1", State.read(embedded(home).folder).port)) as squatter:
+            assert any(get(f"{server.url}/readyz").status == 200 for _ in range(8))
+            assert [get(f"{server.url}/api/search?q=Tagrisso").json() for _ in range(6)] == [found] * 6
+            assert select.select([squatter], [], [], 0)[0] == [], "nothing may go to the former port"
 
         assert server.interrupt() == 0
         assert "Traceback" not in server.log()
@@ -62,27 +84,69 @@ def test_the_engine_outlives_ctrl_c_and_down_while_a_job_runs(home):
     assert engines_of(home) == []
 
 
-def test_commands_that_start_at_once_share_one_engine_which_keeps_its_port_and_data(home):
+def test_commands_that_start_at_once_share_one_engine_which_they_bring_back_if_it_dies(home):
     with ThreadPoolExecutor(3) as pool:
         clients = list(pool.map(lambda _: embedded(home).connect(), range(3)))
-    [url] = {client.url for client in clients}
-    [process] = engines_of(home)
-    clients[0].request("PUT", "/kept/_doc/1", {"answer": 42})
-    for client in clients:
-        client.close()
-
-    process.kill()
-    process.wait()
-    with closing(embedded(home).connect()) as restarted:
-        assert restarted.url == url
-        assert restarted.request("GET", "/kept/_source/1") == {"answer": 42}
+        [url] = {client.url for client in clients}
+        clients[0].request("PUT", "/kept/_doc/1", {"answer": 42})
+        kill_engine(home)
+        answers = pool.map(lambda client: client.request("GET", "/kept/_source/1", timeout=240), clients)
+        assert list(answers) == [{"answer": 42}] * 3
+    assert ({client.url for client in clients}, len(engines_of(home))) == ({url}, 1)
 
     embedded(home).stop()
-    with (
-        socket.create_server(("127.0.0.1", int(url.rpartition(":")[2]))),
-        closing(embedded(home).connect()) as moved,
-    ):
-        assert moved.url != url
+    for client in clients:
+        with closing(client), pytest.raises(UnavailableError, match="was stopped"):
+            client.request("GET", "/")
+    assert engines_of(home) == []
+
+
+def test_an_engine_that_an_earlier_release_left_running_gets_a_key_and_keeps_its_data(home):
+    (folder := embedded(home).folder).mkdir(parents=True, exist_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    state = {"port": port, "pid": process.launch(folder, port, 512, key=None), "ready": True, "format": 1}
+    (folder / "state.json").write_text(json.dumps(state))
+    with closing(Engine(f"http://127.0.0.1:{port}")) as keyless:
+        patiently(lambda: keyless.request("PUT", "/earlier/_doc/1", {"answer": 42}))
+        with closing(embedded(home).connect()) as engine:
+            assert engine.request("GET", "/earlier/_source/1") == {"answer": 42}
+            check_that_only_its_owner_gets_in(engine, folder)
+
+
+def check_that_only_its_owner_gets_in(engine, folder):
+    for method, path in [("POST", "/earlier/_close"), ("GET", "/_search"), ("DELETE", "/earlier")]:
+        for headers in ({}, {"Authorization": "ApiKey guess"}):
+            assert urllib3.request(method, engine.url + path, headers=headers).status == 401
+    assert engine.request("GET", "/earlier/_source/1")
+
+    [node] = engine.request("GET", "/_nodes/transport")["nodes"].values()
+    # As a client of the port between nodes, the engine is itself turned away there.
+    engine.request(
+        "PUT", "/_cluster/settings", {"transient": {"cluster.remote.me.seeds": node["transport_address"]}}
+    )
+    assert b"no requests from other nodes" in engine.send("GET", "/me:earlier/_search").body
+
+    [running] = engines_of(folder.parent)
+    assert State.read(folder).key not in " ".join(running.cmdline())
+    for name in ("state.json", "engine.log", "data", "logs", "config"):
+        assert (folder / name).stat().st_mode & 0o077 == 0, name
+
+
+def test_the_engine_is_installed_from_a_mirror_whose_password_no_error_shows(serve):
+    asked = []
+
+    @Request.application
+    def empty_mirror(request):
+        asked.append(request.path)
+        return Response(status=404)
+
+    mirror = serve(empty_mirror).replace("//", "//me:hunter2@") + "/mirror"
+    with temporary_home() as home:
+        refused = run("status", home=home, conda_channel=mirror)
+    assert (refused.returncode, "TRIALSIFT_CONDA_CHANNEL" in refused.stderr) == (3, True)
+    assert "hunter2" not in refused.stderr
+    assert {path.split("/")[1] for path in asked} == {"mirror"}
 
 
 def test_an_engine_that_cannot_start_points_to_its_log(home):

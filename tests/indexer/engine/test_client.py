@@ -1,14 +1,18 @@
 import base64
 import socket
+import ssl
 import subprocess
 import traceback
 from contextlib import closing
 
 import msgspec
 import pytest
+from elasticsearch import Elasticsearch
 from werkzeug.wrappers import Request, Response
 
+import trialsift
 from trialsift.indexer.engine.client import BusyError, Engine, EngineError
+from trialsift.indexer.engine.pool import Pool
 from trialsift.model.errors import InputError, TrialsiftError, UnavailableError
 
 SECRET = "hunter2"
@@ -21,10 +25,13 @@ class Health(msgspec.Struct):
 
 @pytest.fixture(scope="module")
 def authority(tmp_path_factory):
+    return certify(tmp_path_factory.mktemp("tls"), "-addext keyUsage=keyCertSign")
+
+
+def certify(folder, extensions):
     """A private CA in ca.pem, and the certificate that it gave to 127.0.0.1."""
-    folder = tmp_path_factory.mktemp("tls")
     for options in (
-        "-subj /CN=CA -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign",
+        f"-subj /CN=CA -keyout ca.key -out ca.pem {extensions}",
         "-subj /CN=engine -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key"
         " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
     ):
@@ -51,7 +58,7 @@ def proxy(engine, serve, authority):
 
 
 def failure_of(url, **options):
-    with pytest.raises(TrialsiftError) as failure, closing(Engine(url, **options)) as client:
+    with pytest.raises(TrialsiftError) as failure, closing(Engine(Pool(url, **options))) as client:
         client.request("GET", "/_cluster/health", timeout=0.5)
     assert SECRET not in "".join(traceback.format_exception(failure.value, limit=0))
     return failure.value
@@ -101,7 +108,9 @@ def test_a_search_works_with_credentials_and_a_private_ca(cli, proxy, authority,
 
 
 def test_credentials_may_stand_in_the_address(proxy, authority):
-    with closing(Engine(proxy.replace("//", f"//me:{SECRET}@"), ca_file=authority / "ca.pem")) as client:
+    with closing(
+        Engine(Pool(proxy.replace("//", f"//me:{SECRET}@"), ca_file=authority / "ca.pem"))
+    ) as client:
         assert (client.send("GET", "/_cluster/health")[0], client.url) == (200, proxy)
 
 
@@ -111,3 +120,77 @@ def test_failures_name_the_setting_and_never_the_secret(proxy, authority):
     assert "TRIALSIFT_API_KEY" in str(failure_of(proxy, api_key=f"{SECRET}\n", ca_file=trusted))
     for ca_file in (None, authority / "missing.pem", authority / "ca.key"):
         assert "TRIALSIFT_CA_FILE" in str(failure_of(proxy, api_key=SECRET, ca_file=ca_file))
+
+
+def test_a_failure_of_tls_gives_its_own_cause(proxy, authority, serve):
+    trusted = authority / "ca.pem"
+    other_name = str(failure_of(proxy.replace("127.0.0.1", "localhost"), ca_file=trusted))
+    assert "a name that the certificate holds" in other_name
+    assert "http://" in str(failure_of(serve(Response()).replace("http", "https"), ca_file=trusted))
+
+
+def test_a_ca_without_key_usage_is_named_as_the_cause(serve, tmp_path, monkeypatch):
+    certify(tmp_path, "")
+    url = serve(Response(), ssl_context=(str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")))
+    wrap = ssl.SSLContext.wrap_socket
+
+    def as_in_python_3_13(context, *arguments, **options):
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return wrap(context, *arguments, **options)
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", as_in_python_3_13)
+    message = str(failure_of(url, ca_file=tmp_path / "ca.pem"))
+    assert ("keyUsage=keyCertSign" in message, "TRIALSIFT_CA_FILE" in message) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("call", "settings", "expected"),
+    [
+        ("POST /_close", None, "open it with the engine's `POST /{}/_open`"),
+        ("PUT /_settings", {"index.blocks.write": True}, "lift the block"),
+        ("PUT /_settings", {"index.blocks.read_only_allow_delete": True}, "free some disk space"),
+    ],
+)
+def test_a_refusal_that_waiting_will_not_mend_names_its_remedy(engine, alias, call, settings, expected):
+    method, action = call.split()
+    engine.request("PUT", f"/{alias}")
+    engine.request(method, f"/{alias}{action}", settings)
+    with pytest.raises(EngineError) as failure:
+        engine.request("PUT", f"/{alias}/_doc/1", {})
+    assert (type(failure.value), expected.format(alias) in str(failure.value)) == (EngineError, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "kind", "reason", "expected"),
+    [
+        (
+            403,
+            "index_create_block_exception",
+            "blocked by: [FORBIDDEN/10/cluster create-index blocked (api)];",
+            "disk",
+        ),
+        (
+            403,
+            "security_exception",
+            f"action [indices:admin/create] is unauthorized for {SECRET}",
+            "roles.yml",
+        ),
+        (429, "circuit_breaking_exception", "[parent] Data too large", "heap"),
+        (410, "api_not_available_exception", "not available when running in serverless mode", "serverless"),
+    ],
+)
+def test_the_cause_is_read_from_the_reply_and_not_its_status(serve, status, kind, reason, expected):
+    reply = msgspec.json.encode({"error": {"root_cause": [{"type": kind, "reason": reason}]}})
+    assert expected in str(failure_of(serve(Response(reply, status, mimetype="application/json"))))
+
+
+def test_the_library_signs_in_through_the_callers_own_client(proxy, authority, examples_alias):
+    with Elasticsearch(proxy, api_key="stale", ca_certs=str(authority / "ca.pem")) as own:
+        with pytest.raises(TrialsiftError, match="HTTP 401"):
+            trialsift.Client(own, examples_alias).search("Tagrisso")
+        signed_in = own.options(basic_auth=("me", SECRET))
+        for _ in range(2):  # closing ours leaves theirs open
+            with trialsift.Client(signed_in, examples_alias) as client:
+                assert "EXAMPLE-003" in [hit.nct_id for hit in client.search("Tagrisso").hits]
+    with pytest.raises(InputError, match=r"elasticsearch\.Elasticsearch"):
+        trialsift.Client({"hosts": proxy})
