@@ -112,7 +112,9 @@ class Client:
 
     def rewrite(self, query: dict[str, Any], *, arm: str = DEFAULT_ARM.name) -> dict[str, Any]:
         """Your own query DSL for the trials index, with its text expanded as the `/es` endpoint would."""
-        return Rewriter(self._searcher.generation(), arm_named(arm)).rewrite(query)
+        generation = self._searcher.generation()
+        names = (self._searcher.alias, generation.index)
+        return Rewriter(generation, arm_named(arm), is_own_index=lambda name: name in names).rewrite(query)
 
     def close(self) -> None:
         self._searcher.engine.close()

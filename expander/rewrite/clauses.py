@@ -1,6 +1,6 @@
 """The query clauses that are accepted, and a walk over them.
 
-None of them runs a script or reads another index.
+None of them runs a script, or reads another index once `likeness.py` has checked it.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,8 @@ def word_set(words: str) -> frozenset[str]:
 
 LEAVES = word_set("""
     exists fuzzy geo_bounding_box geo_distance ids match match_all match_bool_prefix match_none
-    match_phrase match_phrase_prefix multi_match prefix query_string range regexp simple_query_string term
-    terms trialsift wildcard
+    match_phrase match_phrase_prefix more_like_this multi_match prefix query_string range regexp
+    simple_query_string term terms trialsift wildcard
 """)
 
 # For each compound clause, the parts that hold clauses, and whether those count towards the score.

@@ -1,6 +1,7 @@
 """Expands the text clauses of a query, and turns the `trialsift` clause into plain query DSL."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -12,6 +13,8 @@ from trialsift.expander.filters.human_pm import human_pm_filter
 from trialsift.expander.filters.structured import patient_clauses
 from trialsift.expander.ranking.compile import ranked_query
 from trialsift.expander.rewrite.clauses import walk
+from trialsift.expander.rewrite.fields import on_mapped_fields
+from trialsift.expander.rewrite.likeness import with_own_examples
 from trialsift.expander.rewrite.matchers import MAX_BOOSTS, Matcher, NameMatcher, TagMatcher
 from trialsift.expander.rewrite.text_clause import TextClause
 from trialsift.expander.rewrite.widening import widen
@@ -42,7 +45,15 @@ class Options(msgspec.Struct, forbid_unknown_fields=True):
 class Rewriter:
     """For one request: its limits hold over all the queries that it is given."""
 
-    def __init__(self, knowledge: Knowledge, arm: Arm, matcher: Matcher | None = None) -> None:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        arm: Arm,
+        matcher: Matcher | None = None,
+        *,
+        is_own_index: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        self._is_own_index = is_own_index
         self.knowledge = knowledge
         self.arm = arm
         self.matcher = matcher or TagMatcher(knowledge.vocabulary)
@@ -65,14 +76,19 @@ class Rewriter:
         if kind == "trialsift":
             return self._explicit(_options(body))
         clause = TextClause.read(kind, body) if scoring else None
-        return (clause and self._expanded(clause, self.matcher, with_boosts=True)) or {kind: body}
+        return (clause and self._expanded(clause, self.matcher, with_boosts=True)) or self._plain(kind, body)
 
     def _leaf_for_highlighting(self, kind: str, body: dict[str, Any], scoring: bool) -> Clause:
         if kind == "trialsift":
             kind, body = "multi_match", {"query": _options(body).query}
         clause = TextClause.read(kind, body) if scoring else None
         names = NameMatcher(self.knowledge.vocabulary)
-        return (clause and self._expanded(clause, names, with_boosts=False)) or {kind: body}
+        return (clause and self._expanded(clause, names, with_boosts=False)) or self._plain(kind, body)
+
+    def _plain(self, kind: str, body: dict[str, Any]) -> Clause:
+        if kind == "more_like_this":
+            return {kind: with_own_examples(body, self._is_own_index)}
+        return on_mapped_fields(kind, body)
 
     def _expanded(self, clause: TextClause, matcher: Matcher, *, with_boosts: bool) -> Clause | None:
         if not (self.arm.synonyms and clause.text.strip() and self.matcher.covers(clause.fields)):

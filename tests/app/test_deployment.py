@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 from dockerfile_parse import DockerfileParser
+from elasticsearch import Elasticsearch, helpers
 from processes import get, run, serving
 
 from trialsift.examples import EXAMPLE_FILES
@@ -96,6 +97,10 @@ def test_the_services_work_with_only_their_own_rights(tmp_path):
             assert done.returncode == 0, done.stderr
         for path in ("/readyz", "/?q=Tagrisso", "/lab/", "/es/_search", "/api/trials/EXAMPLE-001/similar"):
             assert get(server.url + path).status == 200, path
+        with Elasticsearch(f"{server.url}/es") as es:
+            assert len(list(helpers.scan(es, size=2))) == es.count()["count"] > 2
+            assert es.search(pit={"id": es.open_point_in_time(index="trials", keep_alive="1m")["id"]})["hits"]
+            assert es.indices.get(index="trials").keys() == {*es.field_caps(fields="title")["indices"]}
 
     assert run("grades", "invite", "Ada", **web).returncode == 0
     refused = run(*loading, **web)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from trialsift.expander.rewrite.clauses import word_set
+from trialsift.expander.rewrite.fields import whole_values
 from trialsift.expander.rewrite.rewriter import Rewriter
 from trialsift.model.errors import InputError
 
@@ -16,7 +17,7 @@ _DEFAULT_SIZE = 10
 
 BODY_KEYS = word_set("""
     _source aggregations aggs collapse docvalue_fields explain fields from highlight min_score post_filter
-    query rescore search_after seq_no_primary_term size sort stored_fields terminate_after timeout
+    query rescore search_after seq_no_primary_term size slice sort stored_fields terminate_after timeout
     track_scores track_total_hits version
 """)
 AGGREGATIONS = word_set("""
@@ -36,6 +37,23 @@ def check_keys(keys: Iterable[str], accepted: Collection[str], what: str) -> Non
             raise InputError(f"The {what} [{key[:40]}] is not accepted; use {', '.join(sorted(accepted))}.")
 
 
+def sort_keys(sort: object) -> list[tuple[str, Any]]:
+    """Each field with its order or options, however the sort was spelt."""
+    keys: list[tuple[str, Any]] = []
+    for key in sort if isinstance(sort, list) else [] if sort is None else [sort]:
+        if isinstance(key, str):
+            keys.append((key, "desc" if key == "_score" else "asc"))
+        else:
+            keys += _object(key, "sort").items()
+    return keys
+
+
+def drop_vector_option(holder: dict[str, Any]) -> None:
+    """The dsl sends it with every search of a `Document`. Trials hold no vectors, and few engines know it."""
+    if isinstance(source := holder.get("_source"), dict):
+        source.pop("exclude_vectors", None)
+
+
 class RequestChecker:
     """Prepares the searches of one request, which share its limits."""
 
@@ -50,6 +68,9 @@ class RequestChecker:
         for holder, key in self._sweep(body, depth=1):
             holder[key] = self.rewriter.rewrite(holder[key], scoring=key == "rescore_query")
         self._check_aggregations(body)
+        drop_vector_option(body)
+        _use_whole_values(body)
+        _use_whole_values(body.get("collapse"))
         if "post_filter" in body:
             body["post_filter"] = self.rewriter.rewrite(body["post_filter"], scoring=False)
         if "query" in body:
@@ -64,7 +85,9 @@ class RequestChecker:
         except (ValueError, OverflowError):
             raise InputError("[size] is not a number; give a whole one.") from None
         if self.hits > MAX_HITS:
-            raise InputError(f"A request may ask for {MAX_HITS:,} hits in all; page with search_after.")
+            raise InputError(
+                f"A request may ask for {MAX_HITS:,} hits in all; page with search_after or a scroll."
+            )
 
     def _sweep(self, value: object, depth: int) -> list[tuple[dict[str, Any], str]]:
         """Checks size, depth and refused keys throughout, and finds the options that hold a query."""
@@ -94,6 +117,8 @@ class RequestChecker:
         if self.aggregations > MAX_AGGREGATIONS:
             raise InputError(f"A request may hold {MAX_AGGREGATIONS} aggregations; split it.")
         check_keys(aggregation.keys() - {"aggs", "aggregations", "meta"}, AGGREGATIONS, "aggregation")
+        for kind in aggregation.keys() & AGGREGATIONS - {"filter"}:
+            _use_whole_values(aggregation[kind])
         if "filter" in aggregation:
             aggregation["filter"] = self.rewriter.rewrite(aggregation["filter"], scoring=False)
         if "filters" in aggregation:
@@ -102,6 +127,21 @@ class RequestChecker:
             for key in keys:
                 buckets[key] = self.rewriter.rewrite(buckets[key], scoring=False)
         self._check_aggregations(aggregation)
+
+
+def _use_whole_values(options: object) -> None:
+    """Points a sort, a collapse or an aggregation at whole names, where it names their text."""
+    if not isinstance(options, dict):
+        return
+    if isinstance(options.get("field"), str):
+        options["field"] = whole_values(options["field"])
+    if "sort" in options:
+        options["sort"] = [{whole_values(name): how} for name, how in sort_keys(options["sort"])]
+    if isinstance(sources := options.get("sources"), list):  # of a composite aggregation
+        for source in sources:
+            for kinds in _object(source, "sources").values():
+                for inner in _object(kinds, "sources").values():
+                    _use_whole_values(inner)
 
 
 def _object(value: object, name: str) -> dict[Any, Any]:

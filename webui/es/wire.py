@@ -1,7 +1,8 @@
 """Bodies and errors as Elasticsearch's clients send and expect them."""
 
 import zlib
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NoReturn
 
 import msgspec
 from flask import Response, request
@@ -12,6 +13,11 @@ from trialsift.webui.replies import json_reply
 
 _ERROR_TYPES = {400: "parsing_exception", 403: "security_exception", 404: "index_not_found_exception"}
 _GZIP = zlib.MAX_WBITS | 16
+
+
+class ContextMissingError(NotFoundError):
+    def __init__(self) -> None:
+        super().__init__("No search context has that id; it may have ended, so start the search again.")
 
 
 def read_body() -> bytes:
@@ -37,6 +43,13 @@ def decode_object(text: bytes) -> dict[str, Any]:
         raise InputError("The body is nested too deeply; flatten it.") from None
 
 
+def with_fields(reply: bytes, fields: Mapping[str, object]) -> bytes:
+    """Leaves the rest of the reply as the engine wrote it."""
+    if not fields:
+        return reply
+    return msgspec.json.encode({**msgspec.json.decode(reply, type=dict[str, msgspec.Raw]), **fields})
+
+
 def error_body(error: TrialsiftError | HTTPException) -> dict[str, Any]:
     if isinstance(error, RequestEntityTooLarge):
         status, reason = 413, f"The body is over {request.max_content_length:,} bytes; send less at a time."
@@ -46,6 +59,8 @@ def error_body(error: TrialsiftError | HTTPException) -> dict[str, Any]:
         status = 400 if isinstance(error, InputError) else 404 if isinstance(error, NotFoundError) else 503
         reason = str(error)
     cause = {"type": _ERROR_TYPES.get(status, "exception"), "reason": reason}
+    if isinstance(error, ContextMissingError):
+        cause["type"] = "search_context_missing_exception"
     return {"error": {"root_cause": [cause], **cause}, "status": status}
 
 
@@ -54,5 +69,5 @@ def error_reply(error: TrialsiftError | HTTPException) -> Response:
     return json_reply(body, body["status"])
 
 
-def refuse(**_: str) -> Response:
-    raise Forbidden("This endpoint only reads trials; use _search, _msearch or _count.")
+def refuse(**_: str) -> NoReturn:
+    raise Forbidden("This endpoint only reads trials; use _search, _count, _doc, _mget or _mapping.")

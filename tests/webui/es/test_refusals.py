@@ -62,7 +62,8 @@ def test_a_terms_lookup_is_refused_wherever_a_query_can_stand(client, body):
         {"collapse": {"field": "sex", "inner_hits": {}}},
         {"script_fields": {"a": {"script": SCRIPT}}},
         {"runtime_mappings": {"a": {"type": "lookup", "target_index": "other"}}},
-        {"pit": {"id": "abc"}},
+        {"query": {"more_like_this": {"like": "lung", "unlike": {"_index": "other", "_id": "1"}}}},
+        {"query": {"more_like_this": {"docs": [{"_index": "other", "_id": "1"}]}}},
         {"suggest": {}},
     ],
 )
@@ -70,15 +71,20 @@ def test_scripts_and_unlisted_features_are_refused(client, body):
     assert "accept" in reason_for(client.post("/es/_search", json=body))
 
 
-@pytest.mark.parametrize("parameter", ["scroll=1m", "source={}", "index=other", "search_pipeline=p"])
+@pytest.mark.parametrize("parameter", ["source={}", "index=other", "search_pipeline=p"])
 def test_unlisted_parameters_are_refused(client, parameter):
     assert "not accepted" in reason_for(client.get(f"/es/_search?{parameter}"))
 
 
-@pytest.mark.parametrize("index", ["other", "{0},other", "{0}.companion", "{0}*", "remote:{0}"])
+@pytest.mark.parametrize("index", ["other", "{0},other", "{0}.companion", "{0}.*", "remote:{0}"])
 def test_no_other_index_is_read(client, examples_alias, index):
     name = index.format(examples_alias)
     assert "no such index" in reason_for(client.get(f"/es/{name}/_search"), 404)
+    for call in ("", "/_doc/info", "/_source/info", "/_explain/1", "/_mget", "/_mapping", "/_field_caps"):
+        assert "no such index" in reason_for(client.get(f"/es/{name}{call}"), 404)
+    assert "no such index" in reason_for(client.post(f"/es/{name}/_pit"), 404)
+    wanted = {"docs": [{"_index": name, "_id": "info"}]}
+    assert "no such index" in reason_for(client.post("/es/_mget", json=wanted), 404)
     [reply] = client.post("/es/_msearch", data=f'{{"index": "{name}"}}\n{{}}\n').json["responses"]
     assert reply["status"] == 404
     assert "not accepted" in reason_for(client.post("/es/_msearch", data=f'{{"indices": "{name}"}}\n{{}}\n'))
@@ -94,9 +100,15 @@ def test_no_other_index_is_read(client, examples_alias, index):
         "POST /{}/_delete_by_query",
         "DELETE /{}/_search",
         "GET /_cat/indices",
+        "GET /_nodes",
+        "POST /{}/_doc/1",
+        "DELETE /{}/_doc/1",
+        "PUT /{}/_mapping",
+        "PUT /{}/_settings",
+        "POST /{}/_close",
     ],
 )
-def test_nothing_but_searches_is_relayed(client, examples_alias, call):
+def test_nothing_but_reads_is_relayed(client, examples_alias, call):
     method, path = call.format(examples_alias).split()
     assert "only reads" in reason_for(client.open(f"/es{path}", method=method, json={}), 403)
 
@@ -114,6 +126,13 @@ def test_nothing_but_searches_is_relayed(client, examples_alias, call):
 )
 def test_a_request_past_a_limit_is_told_which(client, body, limit):
     assert limit in reason_for(client.post("/es/_search", json=body))
+
+
+def test_scrolls_and_fetches_have_limits_too(client):
+    assert "60m" in reason_for(client.get("/es/_search?scroll=2h"))
+    assert "60m" in reason_for(client.post("/es/_search/scroll", json={"scroll_id": "x", "scroll": "1d"}))
+    assert "10,000 trials" in reason_for(client.post("/es/_mget", json={"ids": ["x"] * 10_001}))
+    assert "terms lookup" in reason_for(client.post("/es/_field_caps", json={"index_filter": LOOKUP}))
 
 
 def test_the_searches_of_one_request_share_the_limits(client):

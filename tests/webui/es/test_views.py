@@ -16,12 +16,6 @@ FIELDS = ["title^2", "conditions", "summary", "interventions.name", "inclusion"]
 
 
 @pytest.fixture(scope="module")
-def es(live_server):
-    with Elasticsearch(f"{live_server}/es") as client:
-        yield client
-
-
-@pytest.fixture(scope="module")
 def find(es, examples_alias):
     def find(query, arm="expanded"):
         reply = es.options(headers={"X-Trialsift-Arm": arm}).search(
@@ -198,6 +192,12 @@ def test_ping_and_compressed_requests_work(live_server):
     with Elasticsearch(f"{live_server}/es", http_compress=True) as client:
         assert client.ping()
         assert client.count(query={"ids": {"values": [ONLY_AZD9291]}})["count"] == 1
+
+
+def test_a_sentence_over_all_fields_stays_within_the_engines_limit(es):
+    text = "Tagrisso NSCLC EGFR Keytruda " + " ".join(f"word{number}" for number in range(20))
+    query = {"multi_match": {"query": text}}
+    assert es.search(query=query, highlight={"fields": {"title": {}}})["hits"]["hits"]
 
 
 def test_curl_picks_its_arm_in_the_address(live_server, examples_alias, find):
