@@ -1,12 +1,17 @@
 """`trialsift experiment`. The web server has no way to change one: it takes access to the engine."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
 import click
 
-from trialsift.commands.experiment_options import FILE, json_option, print_json, variants_option
+from trialsift.commands.experiment_options import (
+    FILE,
+    checked_store,
+    json_option,
+    print_json,
+    variants_option,
+)
 from trialsift.commands.experiment_tables import print_clicks, print_table
 from trialsift.commands.querying import open_searcher
 from trialsift.expander.experiments import live
@@ -17,24 +22,10 @@ from trialsift.expander.experiments.variants import (
     Published,
     checked_name,
     choose,
-    published,
     read_variants,
     servable,
 )
-from trialsift.model.errors import InputError, TrialsiftError
-
-
-def _checked_store() -> Store:
-    """The store, once what can no longer be served has been stopped or named."""
-    searcher = open_searcher()
-    store = Store(searcher)
-    # Past results can be read while the trials cannot be searched.
-    with suppress(TrialsiftError):
-        generation = searcher.generation()
-        live.still_running(store, generation)
-        for reason in published(store, generation)[1].values():
-            click.echo(reason, err=True)
-    return store
+from trialsift.model.errors import InputError
 
 
 @click.group("experiment")
@@ -77,7 +68,7 @@ def start(
     searcher = open_searcher()
     baseline, arm = servable(chosen, searcher.generation())
     live.start(
-        _checked_store(),
+        checked_store(searcher),
         Experiment(
             checked_name(name),
             method,
@@ -112,7 +103,7 @@ def report(name: str | None, as_json: bool) -> None:
     Example:
       trialsift experiment report
     """
-    store = _checked_store()
+    store = checked_store(open_searcher())
     experiment = live.experiment_named(store, name)
     name = experiment.name
     found = click_report(
@@ -129,7 +120,7 @@ def list_() -> None:
     Example:
       trialsift experiment list
     """
-    experiments = live.all_experiments(_checked_store())
+    experiments = live.all_experiments(checked_store(open_searcher()))
     print_table(
         ["experiment", "method", "arms", "started", "stopped"],
         (

@@ -1,14 +1,18 @@
 """Options that several of these commands take, and the store that they open."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import click
 import msgspec
 
 from trialsift.commands.querying import open_searcher
+from trialsift.expander.experiments.live import still_running
 from trialsift.expander.experiments.store import Store
-from trialsift.model.errors import InputError
+from trialsift.expander.experiments.variants import published
+from trialsift.expander.search import Searcher
+from trialsift.model.errors import InputError, TrialsiftError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -29,6 +33,18 @@ def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
 
 def open_store() -> Store:
     return Store(open_searcher())
+
+
+def checked_store(searcher: Searcher) -> Store:
+    """The store, once an experiment or a variant that can no longer be served has been stopped or named."""
+    store = Store(searcher)
+    # Past results can be read while the trials cannot be searched.
+    with suppress(TrialsiftError):
+        generation = searcher.generation()
+        still_running(store, generation)
+        for reason in published(store, generation)[1].values():
+            click.echo(reason, err=True)
+    return store
 
 
 def print_json(value: object) -> None:

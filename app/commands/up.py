@@ -7,7 +7,9 @@ from contextlib import closing, contextmanager, suppress
 
 import click
 
+from trialsift.commands.experiment_options import checked_store
 from trialsift.examples import EXAMPLE_FILES
+from trialsift.expander.search import Searcher
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.aliases import Indexes
 from trialsift.indexer.generations.generation import OutdatedError, find_searchable
@@ -39,6 +41,7 @@ def command(sources: tuple[str, ...], host: str, port: int) -> None:
             _run("index", "--", *map(str, EXAMPLE_FILES))
         else:
             _upgrade(engine, settings.index)
+        checked_store(Searcher(engine, settings.index))
         serve(settings, listener)
 
 

@@ -92,3 +92,29 @@ def test_live_counting_each_search_as_a_new_visitor_would_raise_false_alarms():
 @pytest.mark.parametrize("method", ["split", "interleave"])
 def test_live_a_better_arm_is_found(method):
     assert share([live(seed, method, (1.5, 0.05)) for seed in range(200)], "better") > 0.8
+
+
+def by_position_alone(seed, method):
+    """One arm lists 0 to 4 trials and the other 6, and nobody reads them."""
+    random = Random(seed)
+    experiment = Experiment(f"trial-{seed}", method, (ARMS["raw"], ARMS["expanded"]), START)
+    impressions, clicks = [], []
+    for cookie in range(VISITORS):
+        visitor, keenness = experiment.pseudonym(str(cookie)), random.betavariate(2, 2)
+        rankings = [random.sample(TRIALS, length) for length in (random.randrange(5), 6)]
+        if method == "split":
+            leader = experiment.assigned(visitor)
+            shown = [(trial, leader) for trial in rankings[leader]]
+        else:
+            leader, draft = team_draft(rankings, random)
+            shown = list(draft.items())
+        impressions.append(Impression(experiment.name, visitor, visitor, START, leader, shown))
+        for rank, (trial, _) in enumerate(shown, 1):
+            if random.random() < keenness / rank:
+                clicks.append(Click(experiment.name, visitor, visitor, START, trial))
+    return [click_report(experiment, impressions, clicks).verdict.outcome]
+
+
+@pytest.mark.parametrize("method", ["split", "interleave"])
+def test_live_a_longer_list_does_not_win_by_position_alone(method):
+    assert share([by_position_alone(seed, method) for seed in range(300)], "better", "worse") < 0.08
