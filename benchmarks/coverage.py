@@ -12,14 +12,13 @@ from collections.abc import Iterable, Iterator
 from common import SHARED, print_table
 
 from trialsift.indexer.sources.read import read_trials
-from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, Mention
+from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, Mention
 from trialsift.model.text.tagger import Tagger
 from trialsift.model.vocabulary.derived import symbol_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 OFTEN = 10  # trials
 SHOWN_GAPS = 40
-ANTICANCER_DRUGS = "D000970"
 # Told by its stem or as a code, so that a drug the vocabulary has never heard of is counted too.
 _STEMS = "mab|mig|nib|parib|ciclib|lisib|rasib|sertib|clax|zomib|stat|degib|leucel|fusp|lutamide|[ei]rolimus"
 TARGETED_NAME = re.compile(rf"\b(?:[a-z]+(?:{_STEMS})|[a-z]{{2,5}}-?\d{{3,}})\b", re.IGNORECASE)
@@ -88,6 +87,7 @@ class Coverage:
             self.known((row["Common name"] for row in table("drugbank-vocabulary")), "drug"),
         )
         yield from self.drug_targets()
+        yield from self.pottr()
 
     def is_gene(self, symbol: str) -> bool:
         name = self.vocabulary.lookup(symbol)
@@ -108,6 +108,33 @@ class Coverage:
             "... of those, a target agrees",
             {drug: bool(ours[drug] & theirs[drug]) for drug in ours if ours[drug]},
         )
+
+    def pottr(self) -> Iterator[Check]:
+        classes = {row["drug"]: row["drug_class"] for row in table("pottr-drugs") if row["drug"]}
+        ours = {names: self.drug_named(names.split("|")) for names in classes}
+        yield "POTTR drugs, by any of their names", {names: bool(drug) for names, drug in ours.items()}
+        known = {names: drug for names, drug in ours.items() if drug}
+        yield "... of those, with a target or a class", {n: self.is_classed(d) for n, d in known.items()}
+        pairs = {n: (self.classes(d), self.classes_in(classes[n])) for n, d in known.items()}
+        yield (
+            "... with a target on both sides, a target agrees",
+            {names: bool(one & other) for names, (one, other) in pairs.items() if one and other},
+        )
+        names = {name for listed in classes.values() for name in listed.split("; ")} - {""}
+        yield (
+            "POTTR classes that have a drug, read as a class",
+            {name: bool(self.read(name.replace("_", " "), "drug")) for name in names},
+        )
+
+    def drug_named(self, names: list[str]) -> str | None:
+        whole = (one for name in names for one in self.read(name, "drug") if one.end - one.start == len(name))
+        return next((one.id for one in whole), None)
+
+    def classes(self, drug: str) -> set[str]:
+        return {one for one in (drug, *self.vocabulary.ancestors(drug)) if one.startswith("class:")}
+
+    def classes_in(self, name: str) -> set[str]:
+        return {found for one in self.read(name.replace("_", " "), "drug") for found in self.classes(one.id)}
 
     def trial_drugs(self) -> Iterator[Check]:
         counts: Counter[str] = Counter()
@@ -131,7 +158,7 @@ class Coverage:
 
     def is_classed(self, drug: str) -> bool:
         above = self.vocabulary.ancestors(drug)
-        return ANTICANCER_DRUGS in above or any(parent.startswith("class:") for parent in above)
+        return CANCER_DRUGS in above or any(parent.startswith("class:") for parent in above)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ _COLORECTAL_CANCER = "D015179"
 
 
 def drugs_for(marker: QueryConcept, query: Query, vocabulary: Vocabulary) -> list[str]:
-    lineage = _lineage(marker.id, vocabulary)
+    lineage = [marker.id, *vocabulary.ancestors(marker.id)]
     altered = [one for one in query.with_role("sought", MARKER_KINDS) if one.polarity == "positive"]
     if marker.polarity == "negative" and not _is_useful_wild_type(lineage, altered, query, vocabulary):
         return []
@@ -34,14 +34,6 @@ def drugs_for(marker: QueryConcept, query: Query, vocabulary: Vocabulary) -> lis
         # A drug needs its target to be there.
         return [drug for drug in drugs if not any(vocabulary.is_a(drug, one) for one in classes)]
     return drugs + classes
-
-
-def _lineage(marker_id: str, vocabulary: Vocabulary) -> list[str]:
-    """The marker and all that is broader, where an NTRK1 fusion is also an NTRK fusion."""
-    lineage = [marker_id, *vocabulary.ancestors(marker_id)]
-    changes = [change_of(one) for one in lineage if one.startswith("variant:")]
-    families = vocabulary.ancestors(gene_of(marker_id))
-    return lineage + [f"variant:{symbol_of(family)}:{change}" for family in families for change in changes]
 
 
 def _nearest_drugs(marker: QueryConcept, lineage: list[str], vocabulary: Vocabulary) -> list[str]:

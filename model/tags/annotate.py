@@ -21,7 +21,7 @@ from trialsift.model.trial import TaggedTrial, Trial, whole_criteria
 from trialsift.model.vocabulary.table import Vocabulary
 
 # Raise it when a trial would get other tags or spans; an index of another version must be retagged.
-TAGGER_VERSION = 2
+TAGGER_VERSION = 3
 
 _SUBJECT_SECTIONS = tags.HEADLINE + tags.KEYWORD + tags.INTERVENTION + tags.SUMMARY
 # The kinds of concept that are worth the time of reading their sentence, by section.

@@ -17,7 +17,7 @@ import msgspec
 from trialsift.model.concepts import Concept
 from trialsift.model.errors import InputError
 from trialsift.model.text.folding import name_key
-from trialsift.model.vocabulary.derived import derived_concept
+from trialsift.model.vocabulary.derived import derived_concept, narrowest_first
 
 FORMAT = 1
 PACKAGED_TABLE = files("trialsift.model") / "data" / "vocabulary.json.gz"
@@ -90,11 +90,11 @@ class Vocabulary:
         return derived_concept(concept_id, self.get)
 
     def _ancestors(self, concept_id: str) -> tuple[str, ...]:
-        """Every broader concept, the nearest first."""
+        """Every broader concept, the nearest first; a variant's own gene comes before its family."""
         found = [concept_id]
         for known in found:
             found.extend(parent for parent in self[known].parents if parent not in found)
-        return tuple(found[1:])
+        return tuple(narrowest_first(concept_id, found[1:]))
 
     def is_a(self, concept_id: str, broader_id: str) -> bool:
         return concept_id == broader_id or broader_id in self.ancestors(concept_id)
