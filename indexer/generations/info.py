@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 # Of the mapping, the documents and the companion index.
-FORMAT = 1
+FORMAT = 2
 
 
 class Scope(Struct, frozen=True):
