@@ -22,8 +22,8 @@ from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.generation import packaged_vocabulary
 from trialsift.model.concepts import Mention
 from trialsift.model.errors import InputError, TrialsiftError
+from trialsift.model.queries.read import tag_in_context
 from trialsift.model.tags.annotate import Annotator
-from trialsift.model.text.tagger import Tagger
 from trialsift.model.trial import Trial
 from trialsift.settings import Settings, connect
 
@@ -46,18 +46,13 @@ class _Packaged:
 
 
 @cache
-def _tagger() -> Tagger:
-    return Tagger(packaged_vocabulary())
-
-
-@cache
 def _annotator() -> Annotator:
     return Annotator(packaged_vocabulary())
 
 
 def tag(text: str) -> list[Mention]:
     """The diseases, genes, variants, drugs and MeSH terms in running text, with spans and polarities."""
-    return _tagger().tag(text)
+    return tag_in_context(text, packaged_vocabulary())
 
 
 def expand(

@@ -77,10 +77,8 @@ class Searcher:
         reply = self.ask(generation, {**body, "track_total_hits": True})
 
         explainer = Explainer(case)
-        near, patient = request.filters.near, case.query.patient
-        hits = [
-            make_hit(found.trial, explainer, near, patient, found.score or 0.0) for found in reply.hits.hits
-        ]
+        near = request.filters.near
+        hits = [make_hit(found.trial, explainer, near, found.score or 0.0) for found in reply.hits.hits]
         results = Results(reply.hits.total.value, hits, case.expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
@@ -132,8 +130,10 @@ def _prepare(
     request: SearchRequest, generation: Generation, found_by: Sequence[Arm] = ()
 ) -> tuple[Case, dict[str, Clause], dict[str, Any]]:
     """The case, the filters in force by name, and the body of the engine's request."""
-    if not request.q.strip():
-        raise InputError("The query is empty; give a disease, a marker, a drug or a note as `q`.")
+    if not request.q.strip() and request.edits.patient is None:
+        raise InputError(
+            "The query is empty; give a disease, a marker, a drug or a note as `q`, or a `patient`."
+        )
     case, *finders = (
         Case(expand(request.q, generation, arm, request.edits), generation.vocabulary)
         for arm in (request.arm, *found_by)

@@ -46,7 +46,7 @@ class Mention(Struct, gc=False):
     start: int
     end: int
     polarity: Polarity = "positive"
-    # The kinds of cue that govern it, as `data/cues.toml` names them.
+    # What the words around it say of it, by the roles that `text/rules/` gives.
     context: frozenset[str] = frozenset()
 
     @property

@@ -51,10 +51,12 @@ class Suggestion(Struct):
 class Edits(Struct, frozen=True):
     """A user's corrections to what was understood and added."""
 
-    # Ids of concepts and additions, or `age`, `sex`, `stage`, `treated`.
+    # Ids of concepts and additions, or `age`, `sex`, `stage`, `treated`, `ecog`.
     removed: frozenset[str] = frozenset()
     # Ids of alternative readings, each applied to the words that it was offered for.
     chosen: frozenset[str] = frozenset()
+    # What a form or a laboratory's file states, beside the text or in place of it.
+    patient: Patient | None = None
 
 
 NO_EDITS = Edits()

@@ -111,6 +111,8 @@ class TaggedTrial(Trial, omit_defaults=True):
     tags: str = ""
     # Where each tag was first seen, in the order of `tags`; see `annotation.py`.
     spans: list[int] = []
+    # Its requirements, as `encode_eligibility` writes them.
+    eligibility: str = ""
     # MeSH descriptors in the ten fields and the arms, and how often each occurs.
     mesh: list[str] = []
     mesh_counts: list[int] = []

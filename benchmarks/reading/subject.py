@@ -1,34 +1,40 @@
 """The reader under test. No other file here calls the product's reading of trials or patients."""
 
+from datetime import date
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from trialsift.expander.expansion.case import Case
-from trialsift.expander.expansion.expand import expand
 from trialsift.expander.filters.structured import limit_conflicts
-from trialsift.expander.results.explain import Explainer
 from trialsift.indexer.sources.formats.api_json import parse_json
 from trialsift.indexer.sources.formats.legacy_xml import parse_xml
 from trialsift.model import tags
-from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, Mention, Span, split_term
-from trialsift.model.patient import Fact, Finding, Marker, Patient, Therapy
-from trialsift.model.queries.read import read_query, tagger_of
+from trialsift.model.concepts import Mention, Span
+from trialsift.model.eligibility.assess import Assessor
+from trialsift.model.eligibility.judges.markers import MarkerJudge
+from trialsift.model.eligibility.requirements import Criterion, decode_eligibility
+from trialsift.model.patient import Patient
+from trialsift.model.queries.read import read_query
 from trialsift.model.tags.annotate import Annotator
+from trialsift.model.text.tagger import tagger_of
 from trialsift.model.trial import TaggedTrial, Trial
 from trialsift.model.vocabulary.table import Vocabulary
 
 TODAY = "2027-01-02"
 
-# The kinds of failure, as labels/guide-pairs.md names them, that each conflict can stand for.
+# The kinds of failure, as labels/guide-pairs.md names them, that a title's failure on each fact can stand
+# for.
 _KINDS = {
-    "Is for untreated": ("line",),
-    "Is for patients": ("line",),
-    "Is for advanced": ("stage", "line"),
-    "Is for disease that": ("stage", "line"),
-    "May exclude prior": ("barred drug",),
-    "May exclude": ("illness", "brain"),
+    "treated": ("line",),
+    "prior_lines": ("line",),
+    "fitness": ("line", "other"),
+    "stage": ("stage", "line"),
+}
+_KINDS_OF_CONCEPTS = {
+    "drug": ("needs drug", "barred drug", "line"),
+    "term": ("line",),
+    "disease": ("disease",),
 }
 
 
@@ -69,32 +75,9 @@ def parse_record(data: bytes) -> tuple[Trial, str]:
 
 
 def read_chart(text: str) -> Patient:
-    query = read_query(text, vocabulary())
-    patient = replace(query.patient, as_of=TODAY)
-    if query.diagnosis:
-        patient.diagnosis = Finding(id=query.diagnosis, name=vocabulary()[query.diagnosis].name)
-    for found in query.concepts:
-        concept = vocabulary()[found.id]
-        implied = [(vocabulary()[one], polarity) for one, polarity in map(split_term, concept.implies)]
-        if found.role in ("ignored", "unwanted"):
-            if found.kind == "disease" and found.polarity == "negative":
-                patient.findings.append(Finding(id=found.id, name=found.name, present=False))
-        elif found.kind in MARKER_KINDS:
-            patient.markers.append(Marker(id=found.id, name=found.name, result=found.polarity))
-        elif found.id == query.diagnosis:
-            patient.markers += (
-                Marker(id=c.id, name=c.name, result=p) for c, p in implied if c.kind != "drug"
-            )
-        elif found.kind == "disease":
-            patient.findings.append(Finding(id=found.id, name=found.name))
-        elif found.role == "prior" and found.polarity != "positive":
-            patient.never_had.append(Fact(id=found.id, name=found.name))
-        elif found.role == "prior":
-            for drug in [one for one, _ in implied] or [concept]:
-                is_for_cancer = drug.id.startswith("class:") or vocabulary().is_a(drug.id, CANCER_DRUGS)
-                group = patient.therapies if is_for_cancer else patient.medications
-                group.append(Therapy(id=drug.id, name=drug.name))
-    return patient
+    patient = read_query(text, vocabulary(), today=date.fromisoformat(TODAY)).patient
+    # What the diagnosis or another result implies is known too.
+    return replace(patient, markers=MarkerJudge(patient, vocabulary()).markers)
 
 
 def read_trial(trial: Trial, criteria: str) -> ReadTrial:
@@ -107,31 +90,26 @@ def read_trial(trial: Trial, criteria: str) -> ReadTrial:
 
     line = only({tags.UNTREATED: "untreated", tags.PRETREATED: "treated"})
     setting = only({tags.EARLY: "early", tags.ADVANCED: "advanced"})
-    return ReadTrial(_sides(criteria, tagged.inclusion, tagged.exclusion), line, setting, criteria, tagged)
+    return ReadTrial(
+        _sides(criteria, decode_eligibility(tagged.eligibility).criteria), line, setting, criteria, tagged
+    )
 
 
 def verdicts(trial: ReadTrial, patient: str) -> list[Verdict]:
-    found = []
-    for conflict in _explainer(patient).explain(trial.tagged).conflicts:
-        side = {"inclusion": "I", "exclusion": "E"}.get(conflict.place)
-        span = _span_of(conflict.sentence.strip("… "), side, trial) if side else None
-        subject = vocabulary().get(conflict.id)
-        kind = "marker" if subject and subject.kind in MARKER_KINDS else "disease"
-        kinds = next((kinds for start, kinds in _KINDS.items() if conflict.reason.startswith(start)), (kind,))
-        found.append(Verdict(span, "fails", conflict.reason, kinds))
-    return found
+    """Those of the best cohort."""
+    best = _assessor(patient).checklists(
+        decode_eligibility(trial.tagged.eligibility), trial.criteria, "title"
+    )[0]
+    return [
+        Verdict(item.span, item.verdict, f"{item.reason} [{item.fact}]", _kinds(item.id))
+        for item in best.items
+        if item.kind in ("criterion", "title")
+    ]
 
 
 def limits_failed(trial: Trial, patient: Patient) -> int:
     """How many of the record's structured limits, of age and of sex, rule the patient out."""
     return len(list(limit_conflicts(trial, patient)))
-
-
-class _Knowledge:
-    vocabulary = property(lambda _: vocabulary())
-
-    def recommender(self, name: str | None = None) -> None:
-        """Recommended terms take no part in conflicts."""
 
 
 @cache
@@ -140,33 +118,19 @@ def _annotator() -> Annotator:
 
 
 @lru_cache(maxsize=1)
-def _explainer(patient: str) -> Explainer:
-    return Explainer(Case(expand(patient, _Knowledge()), vocabulary()))
+def _assessor(patient: str) -> Assessor:
+    today = date.fromisoformat(TODAY)
+    return Assessor(read_query(patient, vocabulary(), today=today).patient, vocabulary(), today)
 
 
-def _sides(criteria: str, inclusion: str, exclusion: str) -> list[str]:
-    """Each side keeps its lines in order, so a line belongs to the side whose rest starts with it."""
-    rest, sides, side = {"I": inclusion, "E": exclusion}, [], "I"
-    for line in criteria.split("\n"):
-        taken: list[str] = []
-        # A line with a heading in its middle is cut into pieces.
-        while line := line.strip():
-            firsts = {one: text.partition("\n")[0].strip() for one, text in rest.items()}
-            fits = [one for one, first in firsts.items() if first and first in line]
-            if not fits or (taken and len(firsts[fits[0]]) < 20):
-                break
-            side = max(fits, key=lambda one: (-line.index(firsts[one]), len(firsts[one]), one == side))
-            taken.append(side)
-            line, rest[side] = line.partition(firsts[side])[2], rest[side].partition("\n")[2]
-        sides.append(taken[0] if taken else side)
+def _kinds(fact: str) -> tuple[str, ...]:
+    concept = vocabulary().get(fact) if fact else None
+    return _KINDS_OF_CONCEPTS.get(concept.kind, ("marker",)) if concept else _KINDS.get(fact, ())
+
+
+def _sides(text: str, criteria: list[Criterion]) -> list[str]:
+    """A line with a heading in its middle counts by its first criterion."""
+    sides = ["I"] * (text.count("\n") + 1)
+    for line in sorted(criteria, key=lambda line: (not line.is_heading, -line.start)):
+        sides[text.count("\n", 0, line.start)] = line.side[0].upper()
     return sides
-
-
-def _span_of(sentence: str, side: str, trial: ReadTrial) -> Span | None:
-    text, starts = trial.criteria, []
-    start = text.find(sentence)
-    while start >= 0:
-        starts.append(start)
-        start = text.find(sentence, start + 1)
-    starts.sort(key=lambda at: trial.sides[text.count("\n", 0, at)] != side)
-    return (starts[0], starts[0] + len(sentence)) if starts else None

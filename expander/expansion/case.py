@@ -2,8 +2,8 @@
 
 from trialsift.expander.expansion.arms import AdditionKind, Expansion
 from trialsift.expander.expansion.expand import MOST_CONCEPTS, leading_concepts
-from trialsift.model.concepts import MARKER_KINDS, split_term
-from trialsift.model.tags.signs import ConceptSigns, DiseaseSigns, MarkerSigns
+from trialsift.model.concepts import MARKER_KINDS
+from trialsift.model.tags.signs import ConceptSigns, DiseaseSigns, DrugSigns, MarkerSigns
 from trialsift.model.vocabulary.table import Vocabulary
 
 
@@ -27,16 +27,12 @@ class Case:
             else:
                 group = self.drugs if concept.kind == "drug" else self.topics
                 group.append(ConceptSigns(concept.id, vocabulary, relatives))
-        had = [drug.id for drug in query.with_role("prior") if drug.polarity == "positive"]
-        # Such as HER2-negative for a triple-negative cancer: they can conflict, but are not searched for.
-        self.implied: list[MarkerSigns] = []
-        for term in self.disease.concept.implies if self.disease else ():
-            implied = vocabulary[split_term(term)[0]]
-            if implied.kind == "drug":
-                had.append(implied.id)
-            elif all(marker.gene != implied.id for marker in self.markers):
-                self.implied.append(MarkerSigns(term, vocabulary, (), ()))
-        self.prior = [ConceptSigns(drug, vocabulary, ()) for drug in dict.fromkeys(had)][-MOST_CONCEPTS:]
+        had = (
+            one.id
+            for one in (*query.patient.medications, *query.patient.therapies)
+            if vocabulary[one.id].kind == "drug"
+        )
+        self.prior = [DrugSigns(drug, vocabulary, ()) for drug in dict.fromkeys(had)][-MOST_CONCEPTS:]
 
     def _added(self, kind: AdditionKind, origin: str) -> list[str]:
         return [addition.id for addition in self.expansion.added(kind) if addition.origin == origin]

@@ -12,9 +12,9 @@ from trialsift.expander.results.hits import Hit, Results
 from trialsift.expander.results.reasons import Match
 from trialsift.expander.search import Searcher
 from trialsift.model.concepts import MARKER_KINDS
-from trialsift.model.queries.read import tagger_of
 from trialsift.model.query import QueryConcept, synonyms_id
 from trialsift.model.text.folding import fold
+from trialsift.model.text.tagger import tagger_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 

@@ -50,7 +50,7 @@ def _interleaved(searcher: Searcher, arms: Sequence[Arm], coin: Random, asked: S
     page = list(draft.items())[asked.offset : end]
     explainer = Explainer(Case(expansion, searcher.generation().vocabulary))
     trials = searcher.trials([trial for trial, _ in page])
-    hits = [make_hit(trial, explainer, asked.filters.near, expansion.query.patient) for trial in trials]
+    hits = [make_hit(trial, explainer, asked.filters.near) for trial in trials]
     return Served(replace(results, hits=hits), leader, page)
 
 

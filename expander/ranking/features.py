@@ -1,21 +1,20 @@
 """The signals that rank a trial. Its score is their sum, each times a learned weight."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import sqrt
 
 from trialsift.expander.expansion.case import Case
-from trialsift.expander.ranking.conflicts import conflict_rules, prior_classes
+from trialsift.expander.ranking.conflicts import closed_trials, for_another_change
 from trialsift.expander.ranking.findings import finding_signals
 from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.expander.ranking.text import marker_text_signals, text_signals
 from trialsift.model import tags
 from trialsift.model.patient import Patient
-from trialsift.model.queries.diagnosis import is_symptom
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
 from trialsift.model.tags.signs import DiseaseSigns, MarkerSigns
 from trialsift.model.trial import OTHER_SEX
+from trialsift.model.vocabulary.sorts import sorts_of
 
 Checks = Iterable[tuple[str, Check]]
 
@@ -31,20 +30,18 @@ _USUAL_DISEASES = 3
 
 
 def signals(case: Case) -> Iterator[Signal]:
-    conflicts: dict[tuple[str, str], Check] = defaultdict(Check)
-    for rule in conflict_rules(case):
-        conflicts[rule.feature, rule.id] |= rule.check
-    yield from _signals([(feature, check) for (feature, _), check in conflicts.items()])
-
+    closed = closed_trials(case)
+    yield from _signals(closed.items())
     if case.disease:
-        is_a_guess = case.query.is_note and is_symptom(case.disease.concept, case.vocabulary)
+        is_a_guess = case.query.is_note and "symptom" in sorts_of(case.disease.id, case.vocabulary)
         yield from _signals(_disease(case.disease), _SYMPTOM_SCALE if is_a_guess else 1.0)
         yield Signal("trial.few_diseases", halving("scope_size", _USUAL_DISEASES), is_scored=True)
     for marker in case.markers:
         # Each further marker adds less, and one that the trial rules out earns it nothing.
         scale = (_NEGATIVE_SCALE if marker.polarity == "negative" else 1.0) / sqrt(len(case.markers))
-        other_change = conflicts["conflict.variant", marker.id] - marker.drug_given
-        ruled_out = conflicts["conflict.marker", marker.id] | other_change
+        other_change = for_another_change(marker, case)
+        yield from _signals([("conflict.variant", other_change)])
+        ruled_out = closed.get("conflict.marker", NEVER) | (other_change - marker.drug_given)
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
         yield from marker_text_signals(marker, scale, ruled_out)
     yield from _signals(_kind_of_trial(case))
@@ -115,7 +112,7 @@ def _drugs_and_topics(case: Case) -> Checks:
 
 def _history(case: Case) -> Checks:
     patient = case.query.patient
-    yield "prior.required", any_of(has(tags.named(tags.PRIOR, prior_classes(drug))) for drug in case.prior)
+    yield "prior.required", any_of(has(tags.named(tags.PRIOR, drug.with_classes)) for drug in case.prior)
     yield "prior.named", any_of(drug.at(tags.PRIOR) for drug in case.prior)
     # A trial that gives the same drug again, and does not ask for it before, is seldom meant for after it.
     yield "conflict.again", any_of(drug.at(tags.TITLE) - drug.at(tags.PRIOR) for drug in case.prior)

@@ -1,7 +1,5 @@
 """One trial in full, as it bears on a query: for its own page, and for a shortlist."""
 
-import re
-
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -13,13 +11,15 @@ from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Hit, make_hit
 from trialsift.expander.results.sites import LocatedSite, sites_by_distance
 from trialsift.model import tags
+from trialsift.model.concepts import Span
+from trialsift.model.eligibility.checklist import Checklist, Item
+from trialsift.model.eligibility.requirements import Side, decode_eligibility
 from trialsift.model.trial import Contact, Intervention, StudyArm, TaggedTrial
 from trialsift.model.vocabulary.table import Vocabulary
 
 _LISTED = tags.CONDITION + tags.KEYWORD + tags.INTERVENTION
 _DEEPEST = 3
 _KEY_CRITERIA = 6
-_LIST_ITEM = re.compile(r"( *)(?:(-|\d{1,3}\.) )?(.*)")
 
 
 class Criterion(Struct):
@@ -50,6 +50,8 @@ class TrialDetails(Hit):
     secondary_outcomes: list[str]
     inclusion: list[Criterion]
     exclusion: list[Criterion]
+    # Every criterion with its verdict, for each cohort; the best first.
+    checklists: list[Checklist]
     sex: str
     min_age_years: float | None
     max_age_years: float | None
@@ -68,10 +70,14 @@ def trial_details(
     trial: TaggedTrial, expansion: Expansion, vocabulary: Vocabulary, near: Place | None
 ) -> TrialDetails:
     explainer = Explainer(Case(expansion, vocabulary))
-    hit = make_hit(trial, explainer, near, expansion.query.patient)
+    hit = make_hit(trial, explainer, near)
+    checklists = explainer.checker.checklists(trial)
+    lines = explainer.checker.assessor.items(decode_eligibility(trial.eligibility), trial.criteria)
+    failing = {item.span for item in checklists[0].items if item.verdict == "fails"}
     derived = {
-        "inclusion": _criteria(trial.inclusion, "inclusion", hit, explainer),
-        "exclusion": _criteria(trial.exclusion, "exclusion", hit, explainer),
+        "inclusion": _criteria(lines, "inclusion", failing, explainer),
+        "exclusion": _criteria(lines, "exclusion", failing, explainer),
+        "checklists": checklists,
         "sites": sites_by_distance(trial, near),
         "mesh_terms": _mesh_terms(trial, vocabulary),
     }
@@ -91,19 +97,19 @@ def _mesh_terms(trial: TaggedTrial, vocabulary: Vocabulary) -> list[MeshTerm]:
     return [MeshTerm(concept.id, concept.name) for concept in concepts]
 
 
-def _criteria(text: str, place: str, hit: Hit, explainer: Explainer) -> list[Criterion]:
-    sentences = [conflict.sentence.strip("… ") for conflict in hit.conflicts if conflict.place == place]
-    items = [item.groups("") for item in _LIST_ITEM.finditer(text) if item[3].strip()]
-    indents = sorted({indent for indent, _, _ in items})
+def _criteria(
+    lines: list[Item], side: Side, failing: set[Span | None], explainer: Explainer
+) -> list[Criterion]:
     return [
         Criterion(
-            line,
-            bullet,
-            min(indents.index(indent), _DEEPEST),
-            explainer.marks(line),
-            conflict=any(sentence in f"{bullet} {line}" for sentence in sentences if sentence),
+            line.text,
+            line.bullet,
+            min(line.depth, _DEEPEST),
+            explainer.marks(line.text),
+            line.span in failing,
         )
-        for indent, bullet, line in items
+        for line in lines
+        if line.side == side
     ]
 
 

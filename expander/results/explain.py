@@ -1,17 +1,17 @@
-"""Says of each hit what matched, what conflicts, and whether it is Human PM."""
+"""Says of each hit what matched, and whether it is Human PM."""
 
 from collections.abc import Iterator
 
 from trialsift.expander.expansion.case import Case
-from trialsift.expander.ranking.conflicts import conflict_rules
+from trialsift.expander.results.checklists import Checker
 from trialsift.expander.results.human_pm import Verdicts
 from trialsift.expander.results.passages import Passages
-from trialsift.expander.results.reasons import Conflict, Explanation, Match
+from trialsift.expander.results.reasons import Explanation, Match
 from trialsift.model import tags
-from trialsift.model.queries.read import tagger_of
 from trialsift.model.tags.checks import Check, has
 from trialsift.model.tags.layout import pack_span, unpack_span
 from trialsift.model.text.folding import lower
+from trialsift.model.text.tagger import tagger_of
 from trialsift.model.trial import TaggedTrial
 
 # The title is shown anyway, so a criterion tells the reader most.
@@ -33,7 +33,7 @@ _MOST_WORDS = 8
 class Explainer:
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._rules = conflict_rules(case)
+        self.checker = Checker(case.query.patient, case.vocabulary)
         self._verdicts = Verdicts(case)
         self._typed = list(_typed_signs(case))
         self._added = list(_added_signs(case))
@@ -67,7 +67,6 @@ class Explainer:
         )
         return Explanation(
             best,
-            list(self._conflicts(passages).values()),
             best[0].passage if best else None,
             self._verdicts.verdict(trial, passages),
             only_by_expansion=bool(best) and self._case.expansion.arm.synonyms and not says_typed_name,
@@ -85,28 +84,14 @@ class Explainer:
         }
         return sorted(spans)
 
-    def _conflicts(self, passages: Passages) -> dict[str, Conflict]:
-        conflicts = {}
-        for rule in self._rules:
-            if (
-                rule.id not in conflicts
-                and rule.sign.passes(passages.tags)
-                and not rule.unless.passes(passages.tags)
-            ):
-                passage = passages.passage(passages.spans_of(rule.sign)[0], [])
-                conflicts[rule.id] = Conflict(
-                    rule.id, rule.reason, passage.text, passage.place, passage.marks
-                )
-        return conflicts
-
     def _most_telling(self, concept_id: str, spans: list[int], passages: Passages) -> int:
         order = _DRUG_ORDER if concept_id in self._drug_ids else _TELLING_ORDER
-        return min(spans, key=lambda span: order.index(passages.layout.section_at(unpack_span(span)[0])))
+        return min(spans, key=lambda span: order.index(passages.section_at(unpack_span(span)[0])))
 
     @staticmethod
     def _spans_of_words(words: str, passages: Passages) -> list[int]:
         start = passages.find(words)
-        is_wanted = start >= 0 and passages.layout.section_at(start) != tags.EXCLUSION
+        is_wanted = start >= 0 and passages.section_at(start) != tags.EXCLUSION
         return [pack_span(start, start + len(words))] if is_wanted else []
 
 

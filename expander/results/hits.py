@@ -7,11 +7,10 @@ from msgspec import Struct
 from trialsift.expander.expansion.arms import Expansion
 from trialsift.expander.filters.facets import Facets, Hidden
 from trialsift.expander.filters.places import Place
-from trialsift.expander.filters.structured import limit_conflicts
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.reasons import Conflict, HumanPM, Match, Passage
 from trialsift.expander.results.sites import LocatedSite, nearest_site
-from trialsift.model.patient import Patient
+from trialsift.model.eligibility.checklist import Tally
 from trialsift.model.trial import DRUG_TYPES, TaggedTrial
 
 _REGISTRY_ID = re.compile(r"NCT\d{8}")
@@ -41,6 +40,8 @@ class Hit(Struct):
     countries: list[str]
     evidence: Passage | None
     matches: list[Match]
+    # The best cohort, with how many of its criteria pass, fail and are unknown; and those that fail.
+    checklist: Tally
     conflicts: list[Conflict]
     human_pm: HumanPM
     only_by_expansion: bool
@@ -59,10 +60,10 @@ def make_hit(
     trial: TaggedTrial,
     explainer: Explainer,
     near: Place | None,
-    patient: Patient | None = None,
     score: float = 0.0,
 ) -> Hit:
     explanation = explainer.explain(trial)
+    checklist, conflicts = explainer.checker.summary(trial)
     sites = trial.open_sites
     return Hit(
         nct_id=trial.nct_id,
@@ -81,7 +82,8 @@ def make_hit(
         countries=sorted({site.country for site in sites} - {""}),
         evidence=explanation.evidence,
         matches=explanation.matches,
-        conflicts=[*(limit_conflicts(trial, patient) if patient else ()), *explanation.conflicts],
+        checklist=checklist,
+        conflicts=conflicts,
         human_pm=explanation.human_pm,
         only_by_expansion=explanation.only_by_expansion,
     )

@@ -1,13 +1,16 @@
 """Finds the sentence of a trial that a tag came from."""
 
+from bisect import bisect_right
 from functools import cached_property
+from operator import attrgetter
 
 from trialsift.expander.results.reasons import Passage
-from trialsift.model.eligibility.sides import BULLET
+from trialsift.model import tags
+from trialsift.model.eligibility.requirements import Eligibility, decode_eligibility
 from trialsift.model.tags.checks import Check
 from trialsift.model.tags.layout import SECTION_NAMES, Layout, unpack_span
 from trialsift.model.text.folding import lower
-from trialsift.model.text.sentences import sentence_around
+from trialsift.model.text.outline import BULLET, sentence_around
 from trialsift.model.trial import TaggedTrial
 
 # Characters kept on each side of a mention in a long sentence.
@@ -19,6 +22,19 @@ class Passages:
         self.spans = dict(zip(trial.tags.split(), trial.spans, strict=True))
         self.tags = frozenset(self.spans)
         self.layout = Layout(trial)
+        self._stored = trial.eligibility
+
+    def section_at(self, position: int) -> str:
+        section = self.layout.section_at(position)
+        if section != tags.INCLUSION:
+            return section
+        lines, position = self.eligibility.criteria, position - self.layout.bounds(section)[0]
+        line = lines[max(0, bisect_right(lines, position, key=attrgetter("start")) - 1)]
+        return tags.EXCLUSION if line.side == "exclusion" else section
+
+    @cached_property
+    def eligibility(self) -> Eligibility:
+        return decode_eligibility(self._stored)
 
     def spans_of(self, check: Check) -> list[int]:
         """Where the tags of a plain choice stand, in the order of the text."""
@@ -46,9 +62,7 @@ class Passages:
         for first, last in map(unpack_span, sorted({span, *others})):
             if start <= first < last <= end and (not marks or first + shift >= marks[-1][1]):
                 marks.append((first + shift, last + shift))
-        return Passage(
-            SECTION_NAMES[self.layout.section_at(mark_start)], f"{before}{text[start:end]}{after}", marks
-        )
+        return Passage(SECTION_NAMES[self.section_at(mark_start)], f"{before}{text[start:end]}{after}", marks)
 
     def find(self, words: str) -> int:
         """Where lower-case `words` first start a word, or -1."""

@@ -27,6 +27,8 @@ class Conflict(Struct):
     sentence: str
     place: str
     marks: list[tuple[int, int]] = []
+    # What the patient's record says.
+    fact: str = ""
 
 
 class Aspect(Struct):
@@ -46,7 +48,6 @@ class HumanPM(Struct):
 class Explanation(Struct):
     # The most telling first.
     matches: list[Match]
-    conflicts: list[Conflict]
     # The sentence to show under the title, if any matched.
     evidence: Passage | None
     human_pm: HumanPM

@@ -14,8 +14,8 @@ from trialsift.indexer.sources.formats.csv_row import parse_csv
 from trialsift.indexer.sources.formats.legacy_xml import parse_xml
 from trialsift.indexer.sources.formats.record import BadRecord, Record
 from trialsift.indexer.sources.versions import Version, as_version
+from trialsift.model.eligibility.sides import with_sides
 from trialsift.model.errors import InputError
-from trialsift.model.tags.annotate import with_sides
 from trialsift.model.trial import Trial
 
 

@@ -1,1 +1,1 @@
-"""Who may enter a trial."""
+"""Who may enter a trial. `read.py` turns its criteria into requirements, and `assess.py` judges a patient."""

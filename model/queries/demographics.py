@@ -1,16 +1,9 @@
-"""The patient's age and sex, and how far the disease and its treatment have come."""
+"""The patient's age and sex."""
 
 import re
-from typing import Literal
 
-from trialsift.model.concepts import Span
-from trialsift.model.eligibility.fitness import fitness_in
-from trialsift.model.patient import Patient
-from trialsift.model.tags.layout import unpack_span
-from trialsift.model.text.folding import fold, lower
-from trialsift.model.text.setting import find_setting
-
-Sex = Literal["FEMALE", "MALE"]
+from trialsift.model.patient import Patient, Sex
+from trialsift.model.text.folding import lower
 
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
 _OLDEST = 120
@@ -31,7 +24,9 @@ _AGES = [
         rf"^{_NUMBER} ?{_UNIT}(?=,| with\b)",  # 6mo with
         rf"\b(?:she|he|patient|pt) is {_NUMBER}(?=[.,;]?$|[.,;] | and| with)",
         r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/.-])",  # F/58
-        rf"\baged?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?",  # age 65
+        r"(?:^|(?<=\n)|(?<=: ))(?P<letter>[mf]),? (?P<number>[1-9]\d)(?![\w/-]|\.\d)",  # F 58
+        rf"{_NUMBER} ?(?:y|yrs?|years)? ?[/|] ?(?P<letter>[mf])\b",  # 44 Y / F
+        rf"\bage(?:d|/sex)?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?(?:[ |/,]{{1,3}}(?P<letter>[mf])\b)?",
         r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
     )
 ]
@@ -56,26 +51,25 @@ _RELATIVE = re.compile(
 _ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
 _PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
 _TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
-_NOT_EARLY = re.compile(r"\bprogress(?:ed|ing|ion) (?:on|after|through)\b")
-# After one of these, the stage at diagnosis may be out of date.
-_RETURNED = re.compile(r"\b(?:now|new)(?: +\w+){0,9}? +(?:lesions?|nodules|rising|progress\w+)\b")
+_OPENS_A_SENTENCE = re.compile(r"(?:^|[.:\n] *)$")
+_BIRTHS = re.compile(r"\bg\d\d? ?p\d|\b(?:post|pre|peri)-?menopausal\b")
 _PERSON_REACH = 40
 
 
-def read_patient(text: str, is_note: bool) -> tuple[Patient, list[Span]]:
-    """Also gives the spans that were read, which then need not be searched as words."""
+def read_person(text: str) -> Patient:
     lowered = lower(text)
     patient = Patient()
-    ages = _ages(text, lowered, is_note)
-    spans = [age.span() for age in ages[:1]]
+    ages = _ages(text, lowered)
     if ages:
         patient.age_years = _years(ages[0])
-        # A note opens with its patient; two ages in a few words leave the question open.
-        patient.age_certain = is_note or len({_years(age) for age in ages}) == 1
+        patient.spans["age_years"] = ages[0].span()
+        # A note opens with its patient; two ages close together leave the question open.
+        patient.age_certain = (
+            len({_years(age) for age in ages if age.start() < ages[0].end() + _PERSON_REACH}) == 1
+        )
         patient.age_certain &= not re.fullmatch(r"18 ?f|\d ?[mf]", ages[0][0])
-    spans += _read_sex(patient, lowered, ages[0] if ages else None, is_note)
-    spans += _read_setting(patient, fold(text))
-    return patient, spans
+    _read_sex(patient, lowered, ages[0] if ages else None)
+    return patient
 
 
 def is_told_by_a_relative(text: str) -> bool:
@@ -83,24 +77,26 @@ def is_told_by_a_relative(text: str) -> bool:
     return bool(_RELATIVE.match(text)) and not _ONESELF.search(text)
 
 
-def _ages(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
-    found = [age for pattern in _AGES for age in pattern.finditer(lowered)] + _chart_style(
-        text, lowered, is_note
-    )
+def _ages(text: str, lowered: str) -> list[re.Match[str]]:
+    found = [age for pattern in _AGES for age in pattern.finditer(lowered)] + _chart_style(text, lowered)
     found = [
         age for age in found if _years(age) <= _OLDEST and not _follows(_ANOTHER_PERSON, lowered, age.start())
     ]
     return sorted(found, key=re.Match.start)
 
 
-def _chart_style(text: str, lowered: str, is_note: bool) -> list[re.Match[str]]:
+def _chart_style(text: str, lowered: str) -> list[re.Match[str]]:
     found = [age for age in _CHART_STYLE.finditer(lowered) if not _follows(_NOT_AN_AGE, lowered, age.start())]
     # Deep in a note, or as a lower-case letter on its own, it is more likely a measurement.
     return [
         age
         for age in found
-        if not (is_note and age.start() > 4 * _PERSON_REACH)
-        and not (age["gap"] == " " and text[age.start("letter") : age.end()] == "m" and age.start() > 0)
+        if (age.start() < 6 * _PERSON_REACH or _follows(_OPENS_A_SENTENCE, lowered, age.start()))
+        and not (
+            age["gap"] == " "
+            and text[age.start("letter") : age.end()] == "m"
+            and not _follows(_OPENS_A_SENTENCE, lowered, age.start())
+        )
     ]
 
 
@@ -112,7 +108,7 @@ def _years(age: re.Match[str]) -> float:
     return float(age["number"]) * _YEARS_IN[(age.groupdict().get("unit") or "y")[0]]
 
 
-def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note: bool) -> list[Span]:
+def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None) -> None:
     words = list(_SEX.finditer(lowered))
     beside_age = [word for word in words if age and abs(word.start() - age.end()) <= _PERSON_REACH]
     if field := _SEX_FIELD.search(lowered):
@@ -121,24 +117,16 @@ def _read_sex(patient: Patient, lowered: str, age: re.Match[str] | None, is_note
         patient.sex, patient.sex_certain = _sex_of(age["letter"]), age[0][:3] != "18f"
     elif words:
         patient.sex = _sex_of((beside_age or words)[0][0])
-        patient.sex_certain = bool(is_note and beside_age) or len({_sex_of(word[0]) for word in words}) == 1
-    elif is_note and (pronoun := _PRONOUN.search(lowered)):
+        patient.sex_certain = len(beside_age) == 1 or len({_sex_of(word[0]) for word in words}) == 1
+    elif births := _BIRTHS.search(lowered):
+        patient.sex, patient.spans["sex"] = "FEMALE", births.span()
+    elif pronoun := _PRONOUN.search(lowered):
         patient.sex, patient.sex_certain = "FEMALE" if pronoun[1] else "MALE", False
     if _TRANSGENDER.search(lowered):
         patient.sex_certain = False
-    return [word.span() for word in (beside_age or words)[:1]]
+    for word in (beside_age or words)[:1]:
+        patient.spans["sex"] = word.span()
 
 
 def _sex_of(word: str) -> Sex:
     return "FEMALE" if word.startswith(("f", "w", "l", "gi")) else "MALE"
-
-
-def _read_setting(patient: Patient, folded: str) -> list[Span]:
-    stated = find_setting(folded, 0, len(folded))
-    if "advanced" in stated or _NOT_EARLY.search(folded):
-        patient.stage = "advanced"
-    elif "early" in stated and not _RETURNED.search(folded, stated["early"][1]):
-        patient.stage = "early"
-    if "pretreated" in stated or "untreated" in stated:
-        patient.treated = "pretreated" in stated
-    return [*stated.values(), *map(unpack_span, fitness_in(folded, 0, len(folded)).values())]

@@ -5,23 +5,13 @@ from collections import defaultdict
 
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Concept, Mention
 from trialsift.model.text.folding import name_key
+from trialsift.model.vocabulary.sorts import METASTASIS, sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
-_PATHOLOGY_TREE = "C23"
-# Signs and symptoms, leukocytosis and hematuria.
-_SIGN_TREES = ("C23.888", "C23.550.526", "C23.550.414.442")
-_BENIGN = re.compile(
-    r"adenoma|angioma|lipoma|fibroma|myoma|fibroid|papilloma|hamartoma|meningioma|schwannoma|neuroma"
-    r"|\b(?:cysts?|polyps?|nodules?|nev(?:us|i)|benign|in situ|intraepithelial|basal cell)\b",
-    re.I,
-)
-# Where a cancer has spread, not which cancer it is.
-METASTASIS = re.compile(r"metasta[st][ei]s|\bmets\b|carcinomatosis", re.I)
 _ACTIVE = re.compile(
     r"\b(?:metastatic|advanced|recurrent|relapsed|refractory|stage (?:iv|4))\b[^.;\n]*$", re.I
 )
 _BECAME = re.compile(r"\b(?:transform|evolv|evolution|progress|conver)\w* (?:in)?to (?:an? )?$", re.I)
-_CONCLUDED = re.compile(r"\b(?:impression|assessment|diagnosis|dx|a/p):[^.;,\n]*$", re.I)
 _NEARBY = 30
 # The first characters of a note, which say whom it is about.
 _OPENING = 150
@@ -39,7 +29,7 @@ def saliences(
         if mention.kind == "disease":
             score = _of_mention(mention, text, is_first=not by_disease)
             by_disease[mention.id].append(score)
-    cancers = {disease for disease in by_disease if _is_malignant(vocabulary[disease], vocabulary)}
+    cancers = {disease for disease in by_disease if "malignant" in sorts_of(disease, vocabulary)}
     # The adenocarcinoma of a biopsy is the colon cancer that the note also names.
     cancers = cancers.difference(SITELESS_CANCERS) or cancers
     # Whoever lists markers or metastases is writing about the cancer, even one that is in remission.
@@ -64,19 +54,10 @@ def main_diagnosis(scores: dict[str, float], vocabulary: Vocabulary) -> str | No
     return leader
 
 
-def is_symptom(concept: Concept, vocabulary: Vocabulary) -> bool:
-    trees = concept.mesh_trees
-    if not trees:
-        return any(is_symptom(vocabulary[parent], vocabulary) for parent in concept.parents)
-    return any(tree.startswith(_SIGN_TREES) for tree in trees) or all(
-        tree.startswith(_PATHOLOGY_TREE) for tree in trees
-    )
-
-
 def _of_mention(mention: Mention, text: str, is_first: bool) -> float:
     before = max(0, mention.start - _NEARBY), mention.start
     score = 1 + 1 / (1 + mention.start / _OPENING)
-    if _CONCLUDED.search(text, *before):
+    if "conclusion" in mention.context:
         score += 2
     elif "diagnosis" in mention.context:
         score += 0.75
@@ -85,7 +66,7 @@ def _of_mention(mention: Mention, text: str, is_first: bool) -> float:
     if METASTASIS.search(text, mention.start, mention.end):
         return score * 0.3
     # "A man with a history of lung cancer" is how an oncologist opens a note on that cancer.
-    if "resolved" in mention.context:
+    if "past" in mention.context:
         return score * (0.55 if is_first else 0.2)
     if "history" in mention.context and not _ACTIVE.search(text, before[0], mention.end):
         return score * (0.7 if mention.start < _OPENING else 0.4)
@@ -95,12 +76,7 @@ def _of_mention(mention: Mention, text: str, is_first: bool) -> float:
 def _of_kind(concept: Concept, vocabulary: Vocabulary) -> float:
     if concept.id in SITELESS_CANCERS or METASTASIS.search(concept.name):
         return 0.5
-    return 0.25 if is_symptom(concept, vocabulary) else 1.0
-
-
-def _is_malignant(concept: Concept, vocabulary: Vocabulary) -> bool:
-    is_primary = concept.id != NEOPLASMS and not METASTASIS.search(concept.name)
-    return is_primary and vocabulary.is_a(concept.id, NEOPLASMS) and not _BENIGN.search(concept.name)
+    return 0.25 if "symptom" in sorts_of(concept.id, vocabulary) else 1.0
 
 
 def _is_result(mention: Mention, vocabulary: Vocabulary) -> bool:

@@ -19,9 +19,11 @@ class Syntax(Struct):
 
 
 def read_syntax(text: str, is_note: bool) -> Syntax:
-    """In a note, hyphens are bullets and quotation marks hold the patient's words."""
+    """A hyphen that opens one of several lines is a bullet, and a note's quotations are the patient's."""
     syntax = Syntax(text)
     for found in () if is_note else _OPERATOR.finditer(text):
+        if "\n" in text.strip() and not text[: found.start()].rpartition("\n")[2].strip():
+            continue
         if found["word"] or found["minus"]:
             syntax.unwanted.append(found.span("word" if found["word"] else "phrase"))
             syntax.wanted = blank(syntax.wanted, [found.span()])

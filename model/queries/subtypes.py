@@ -7,9 +7,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Mention, Span
-from trialsift.model.queries.diagnosis import METASTASIS
 from trialsift.model.tags.signs import BASKETS
-from trialsift.model.text.sentences import sentence_around
+from trialsift.model.text.outline import sentence_around
+from trialsift.model.vocabulary.sorts import METASTASIS
 from trialsift.model.vocabulary.table import Vocabulary
 
 # A cancer, and where the words stand that told it.
@@ -27,15 +27,13 @@ _MOST_CANCERS = 12
 _REACH = 50
 
 
-def with_whole_cancers(
-    mentions: list[Mention], text: str, vocabulary: Vocabulary, is_note: bool
-) -> list[Mention]:
+def with_whole_cancers(mentions: list[Mention], text: str, vocabulary: Vocabulary) -> list[Mention]:
     parts = _Parts(text, mentions, vocabulary)
     if parts.cancers:
         # Laid over one another, the last wins: that should be the one that names an organ.
         cancers = sorted(parts.cancers[:_MOST_CANCERS], key=lambda cancer: cancer.id not in SITELESS_CANCERS)
         wholes = list(filter(None, map(parts.whole, cancers)))
-    elif not is_note and _implies_cancer(mentions, vocabulary):
+    elif _implies_cancer(mentions, vocabulary):
         wholes = [Mention(site, "disease", *span) for site, span in islice(parts.sites(0, len(text)), 1)]
     else:
         return mentions

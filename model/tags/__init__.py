@@ -18,10 +18,8 @@ INCLUSION = "i"
 EXCLUSION = "x"
 # Named in the criteria only to be permitted, or as an exception to an exclusion.
 ALLOWED = "a"
-# A drug, a subtype, or a gene in some state, that a criterion expressly lets in.
-WELCOME = "w"
-# A disease that is barred only when it is uncontrolled, symptomatic or the like.
-BARRED_IF_SEVERE = "u"
+# A trait of a patient that closes every cohort; see `eligibility/projection.py`.
+CLOSED = "n"
 # A drug that the patient must have had.
 PRIOR = "p"
 # A marker that the headline or the criteria state, rather than only name as in "known HER2 status".
@@ -41,10 +39,6 @@ ADVANCED = "is:advanced"
 EARLY = "is:early"
 UNTREATED = "is:untreated"
 PRETREATED = "is:pretreated"
-RECURRENT = "is:recurrent"
-# For patients who can, or cannot, have intensive chemotherapy.
-FIT = "is:fit"
-UNFIT = "is:unfit"
 CANCER = "is:cancer"
 # The criteria or the headline select patients by some gene or marker.
 MARKER_LED = "is:marker-led"

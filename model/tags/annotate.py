@@ -9,14 +9,16 @@ from msgspec.structs import astuple, replace
 
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention, is_mesh_descriptor, join_term, split_term
-from trialsift.model.eligibility.sides import split_criteria
-from trialsift.model.eligibility.stance import stance
+from trialsift.model.eligibility.read import Headline, read_eligibility
+from trialsift.model.eligibility.requirements import encode_eligibility
+from trialsift.model.eligibility.sides import outline_criteria, sides_of
 from trialsift.model.tags.facts import trial_facts
+from trialsift.model.tags.filing import Filing, eligibility_tags
 from trialsift.model.tags.layout import SECTIONS, Layout, pack_span
-from trialsift.model.text.context import read_criteria
-from trialsift.model.text.folding import fold
+from trialsift.model.text.folding import Text
 from trialsift.model.text.names.scanning import automaton_scanner
 from trialsift.model.text.tagger import Tagger
+from trialsift.model.text.tokens import Tokenizer
 from trialsift.model.trial import TaggedTrial, Trial, whole_criteria
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -24,48 +26,42 @@ from trialsift.model.vocabulary.table import Vocabulary
 TAGGER_VERSION = 3
 
 _SUBJECT_SECTIONS = tags.HEADLINE + tags.KEYWORD + tags.INTERVENTION + tags.SUMMARY
-# The kinds of concept that are worth the time of reading their sentence, by section.
-_READ_IN_CONTEXT = dict.fromkeys(SECTIONS, MARKER_KINDS) | dict.fromkeys(
-    tags.TITLE + tags.INCLUSION + tags.EXCLUSION, MARKER_KINDS | {"disease", "drug"}
-)
 # A passing mention of a disease or drug says nothing of its supertypes.
 _PASSING_SECTIONS = tags.BODY + tags.EXCLUSION + tags.ALLOWED
 _START, _ID = attrgetter("start"), attrgetter("id")
 
 
-def with_sides(trial: Trial) -> Trial:
-    """A copy that has its whole criteria, and the inclusion and exclusion that they give."""
-    criteria = whole_criteria(trial)
-    inclusion, exclusion = split_criteria(criteria)
-    return replace(trial, criteria=criteria, inclusion=inclusion, exclusion=exclusion)
-
-
 class Annotator:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, is_for_many: bool = True) -> None:
+        """The automaton takes seconds to build, which only many trials repay."""
         self.vocabulary = vocabulary
-        self._tagger = Tagger(vocabulary, automaton_scanner(vocabulary.table.keys))
+        self._tagger = Tagger(vocabulary, automaton_scanner(vocabulary.table.keys) if is_for_many else None)
         self._tags_of = cache(self._tags_of_term)
         self._is_descriptor = cache(is_mesh_descriptor)
 
     def annotate(self, trial: Trial) -> TaggedTrial:
-        trial = with_sides(trial)
+        trial = replace(trial, criteria=whole_criteria(trial))
         layout = Layout(trial)
-        folded = fold(layout.text)
-        mentions = self._tagger.find(layout.text, folded)
+        text = Text(layout.text)
+        mentions = self._tagger.find(text)
         cuts = [bisect_left(mentions, end, key=_START) for end in layout.ends]
         by_section = {
             section: mentions[a:b] for section, a, b in zip(SECTIONS, [0, *cuts], cuts, strict=False)
         }
-        in_context = [
-            m for section, kinds in _READ_IN_CONTEXT.items() for m in by_section[section] if m.kind in kinds
-        ]
-        read_criteria(layout.text, folded, in_context)
-        spans = self._first_spans(by_section)
-        spans |= trial_facts(trial, layout, folded, by_section, spans, self.vocabulary)
+        tokenizer = Tokenizer(text, mentions, self.vocabulary, "criteria")
+        criteria, offset = outline_criteria(trial.criteria), layout.bounds(tags.INCLUSION)[0]
+        headline = Headline(layout.items(tags.TITLE), layout.items(tags.CONDITION))
+        eligibility, names = read_eligibility(tokenizer, criteria, offset, headline)
+        trial.inclusion, trial.exclusion = sides_of(criteria, trial.criteria)
+        filing = Filing(tokenizer, by_section, names, criteria, offset)
+        spans = self._first_spans(by_section, filing)
+        spans |= trial_facts(trial, layout, text.folded, by_section, spans, self.vocabulary)
+        spans |= dict.fromkeys(eligibility_tags(eligibility, tags.CANCER in spans, self.vocabulary), 0)
         counts = Counter(map(_ID, mentions))
 
         tagged = TaggedTrial(*astuple(trial)[: len(Trial.__struct_fields__)])
         tagged.tags, tagged.spans = " ".join(spans), list(spans.values())
+        tagged.eligibility = encode_eligibility(eligibility)
         tagged.mesh = list(filter(self._is_descriptor, counts))
         tagged.mesh_counts = list(map(counts.__getitem__, tagged.mesh))
         subjects = {
@@ -79,16 +75,13 @@ class Annotator:
         tagged.demands = _count(tags.INCLUSION, tagged.tags) + _count(tags.PRIOR, tagged.tags)
         return tagged
 
-    def _first_spans(self, by_section: dict[str, list[Mention]]) -> dict[str, int]:
+    def _first_spans(self, by_section: dict[str, list[Mention]], filing: Filing) -> dict[str, int]:
         """Each tag with the span that first gives it; going backwards lets the first overwrite the rest."""
         spans: dict[str, int] = {}
         tags_of = self._tags_of
         for section, mentions in reversed(by_section.items()):
             for mention in reversed(mentions):
-                if mention.context or mention.polarity != "positive":
-                    found = tags_of(*stance(section, mention), "bare" in mention.context)
-                else:
-                    found = tags_of(section, mention.id, False)
+                found = tags_of(*filing.of(mention, section))
                 span = pack_span(mention.start, mention.end)
                 for tag in found:
                     spans[tag] = span

@@ -1,24 +1,17 @@
-"""Facts about a whole trial: its scope, the stage and line of treatment that it is for, its kind."""
+"""Facts about a whole trial: its scope and its kind."""
 
 import re
 
 from trialsift.model import tags
-from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention, join_term
-from trialsift.model.eligibility.fitness import trial_fitness
-from trialsift.model.eligibility.setting import trial_setting
-from trialsift.model.eligibility.stance import WORSE_FORM, is_barred_if_severe, is_welcome
+from trialsift.model.concepts import NEOPLASMS, SOLID_TUMOR, Mention
 from trialsift.model.tags.layout import Layout, pack_span
 from trialsift.model.trial import DRUG_TYPES, Trial
-from trialsift.model.vocabulary.derived import gene_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene expression", " genetic alter")
 _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
 )
-_KIND_REACH = len(" non clear cell and or ")
-_PROVISO_CUES = WORSE_FORM | {"optional", "permission", "conditional", "admission", "exception", "washout"}
-_BOTH_KINDS = re.compile(r" (\w+)(?: cell)? +(?:and |or )*non ?\1 | non ?(\w+)(?: cell)? +(?:and |or )+\2 ")
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 
 
@@ -32,7 +25,7 @@ def trial_facts(
 ) -> dict[str, int]:
     """Tags with the span that shows each, or 0. `found` holds the tags of the trial's concepts."""
     headline = [m for section in tags.HEADLINE for m in mentions[section] if m.kind == "disease"]
-    facts = _scope(headline, mentions[tags.INCLUSION], found, vocabulary) | _provisos(mentions)
+    facts = _scope(headline, mentions[tags.INCLUSION], found, vocabulary)
     drugs = [
         m.id for section in (tags.TITLE, tags.INTERVENTION) for m in mentions[section] if m.kind == "drug"
     ]
@@ -58,9 +51,6 @@ def trial_facts(
         holds[tags.TARGETED_STUDY] = any(
             broader.startswith("class:") for drug in drugs for broader in (drug, *vocabulary.ancestors(drug))
         )
-        facts |= _either_kind(folded, mentions[tags.TITLE] + mentions[tags.INCLUSION])
-        facts |= trial_fitness(layout, folded)
-        facts |= trial_setting(layout, folded)
     return facts | {fact: 0 for fact, is_true in holds.items() if is_true}
 
 
@@ -81,47 +71,6 @@ def _scope(
             disease = vocabulary[mention.id]
             taken_in = (disease.id, *disease.parents) if disease.implies else (disease.id,)
             scope |= dict.fromkeys(tags.named(tags.SCOPE, taken_in), pack_span(mention.start, mention.end))
-    if basket := next((m for m in baskets if not m.context & {"history", "negation", "exception"}), None):
+    if basket := next(baskets, None):
         scope.setdefault(f"{tags.SCOPE}:{SOLID_TUMOR}", pack_span(basket.start, basket.end))
     return scope
-
-
-def _either_kind(folded: str, mentions: list[Mention]) -> dict[str, int]:
-    """In "squamous or non-squamous NSCLC" only one kind has its full name, but neither is asked for."""
-    return {
-        f"{tags.WELCOME}:{m.id}": pack_span(m.start, m.end)
-        for m in mentions
-        if m.kind == "disease"
-        and "non" in (words := folded[max(0, m.start - _KIND_REACH) : m.end + 1])
-        and _BOTH_KINDS.search(words)
-    }
-
-
-def _provisos(mentions: dict[str, list[Mention]]) -> dict[str, int]:
-    """What softens a conflict: drugs and markers that are let in, and bars on severe disease only."""
-    provisos: dict[str, int] = {}
-    for section in tags.INCLUSION + tags.EXCLUSION:
-        for mention in mentions[section]:
-            if mention.context.isdisjoint(_PROVISO_CUES):
-                continue
-            found: list[str] = []
-            if mention.kind == "disease":
-                if mention.context & WORSE_FORM and is_barred_if_severe(section, mention):
-                    found = tags.named(tags.BARRED_IF_SEVERE, [mention.id])
-            elif is_welcome(section, mention):
-                found = tags.named(tags.WELCOME, _welcome_terms(mention))
-            for tag in found:
-                provisos.setdefault(tag, pack_span(mention.start, mention.end))
-    return provisos
-
-
-def _welcome_terms(mention: Mention) -> list[str]:
-    # An exception lets in just what it names, and not every change of the gene.
-    if mention.kind not in MARKER_KINDS or "exception" in mention.context:
-        return [mention.term if mention.kind in MARKER_KINDS else mention.id]
-    gene = gene_of(mention.id)
-    return (
-        [gene, join_term(gene, "negative")]
-        if "optional" in mention.context
-        else [join_term(gene, mention.polarity)]
-    )

@@ -1,9 +1,11 @@
 """A trial's ten fields and its arms as one text, in which a single number finds a mention again."""
 
+import re
 from bisect import bisect_right
 from itertools import accumulate
 
 from trialsift.model import tags
+from trialsift.model.concepts import Span
 from trialsift.model.trial import Trial
 
 SECTION_NAMES = {
@@ -13,12 +15,14 @@ SECTION_NAMES = {
     tags.INTERVENTION: "intervention",
     tags.SUMMARY: "summary",
     tags.INCLUSION: "inclusion",
-    tags.EXCLUSION: "exclusion",
     tags.BODY: "body",
+    tags.EXCLUSION: "exclusion",
 }
-SECTIONS = "".join(SECTION_NAMES)
+# The criteria stand whole under `INCLUSION`; their outline tells the sides apart.
+SECTIONS = "".join(SECTION_NAMES).removesuffix(tags.EXCLUSION)
 # Two characters, so that no name is found across the end of an item.
 _BREAK = "\n\n"
+_ITEM = re.compile(r"[^\n]+")
 _LENGTH_BITS = 8
 _LONGEST_SPAN = (1 << _LENGTH_BITS) - 1
 
@@ -34,8 +38,7 @@ class Layout:
             _BREAK.join(trial.keywords),
             _BREAK.join(drugs),
             trial.summary,
-            trial.inclusion,
-            trial.exclusion,
+            trial.criteria,
             _BREAK.join((trial.description, *trial.primary_outcomes, *trial.secondary_outcomes, *arms)),
         )
         self.text = _BREAK.join(sections)
@@ -43,6 +46,11 @@ class Layout:
 
     def section_at(self, position: int) -> str:
         return SECTIONS[bisect_right(self.ends, position)]
+
+    def items(self, section: str) -> list[Span]:
+        """Each title, each condition, or the like."""
+        start, end = self.bounds(section)
+        return [item.span() for item in _ITEM.finditer(self.text, start, end)]
 
     def bounds(self, section: str) -> tuple[int, int]:
         at = SECTIONS.index(section)

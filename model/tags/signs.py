@@ -6,6 +6,7 @@ from functools import cached_property
 from trialsift.model import tags
 from trialsift.model.concepts import (
     BLOOD_CANCER,
+    CANCER_DRUGS,
     NEOPLASMS,
     SITELESS_CANCERS,
     SOLID_TUMOR,
@@ -18,6 +19,7 @@ from trialsift.model.vocabulary.derived import BROAD_ALTERATIONS, gene_of, symbo
 from trialsift.model.vocabulary.table import Vocabulary
 
 BASKETS = (SOLID_TUMOR, BLOOD_CANCER, NEOPLASMS)
+_BISPECIFICS = "D018033"
 _PATHWAY_DRUGS = 8
 _NEAR_PARENTS = 2
 
@@ -40,6 +42,19 @@ class ConceptSigns:
     @cached_property
     def anywhere(self) -> Check:
         return self.at(tags.ANYWHERE)
+
+
+class DrugSigns(ConceptSigns):
+    @cached_property
+    def with_classes(self) -> list[str]:
+        """The drug and its classes, short of those as wide as "antineoplastic agents"."""
+        known = self.vocabulary.prominent
+        classes = (
+            one
+            for one in self.vocabulary.ancestors(self.id)
+            if one.startswith("class:") or one == _BISPECIFICS or (one != CANCER_DRUGS and one in known)
+        )
+        return [self.id, *classes, *self.concept.implies]
 
 
 class DiseaseSigns(ConceptSigns):

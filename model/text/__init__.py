@@ -1,1 +1,1 @@
-"""The stages of the tagger: find names, read alterations, then read the sentence around them."""
+"""Reads the text of trials and of patients alike: outline, then names and tokens, then context."""

@@ -11,13 +11,15 @@ def _folded_byte(code: int) -> int:
 
 
 _FOLDED_BYTES = bytes(map(_folded_byte, range(256)))
-_SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|[\u00ad\u200b\ufeff]")
+_SPARE_SPACE = re.compile(r"\r(?=\n)|(?<=\S[ \t])[ \t]+|\u00ad[ \t]*|[\u200b\ufeff]")
 _PLAIN_CHARACTERS = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212\u207b", "-"),
     "\u207a": "+",
     **dict.fromkeys("\u00a0\u202f", " "),
-    "\u2264": "<",
-    "\u2265": ">",
+    # Whether a limit takes in its number is read from the text as written.
+    **dict.fromkeys("\u2264\u2266\u2a7d\uff1c", "<"),
+    **dict.fromkeys("\u2265\u2267\u2a7e\uff1e", ">"),
+    **dict(zip("\uff0c\uff1b\uff1a\uff08\uff09\uff5e\u3001\u00b5\u03bc", ",;:()~,uu", strict=True)),
     # Alpha, beta, gamma and kappa, as gene symbols spell them: PDGFRA, TGFB.
     **dict(zip("\u03b1\u03b2\u03b3\u03ba", "abgk", strict=True)),
 }
@@ -53,3 +55,12 @@ def squeeze_spaces(text: str) -> tuple[str, Sequence[int]]:
     if not spare:
         return text, range(len(text))
     return _SPARE_SPACE.sub("", text), [position for position in range(len(text)) if position not in spare]
+
+
+class Text:
+    """A text in the three spellings that the reader uses, which all have the same length."""
+
+    def __init__(self, written: str) -> None:
+        self.written = written
+        self.lowered = lower(written)
+        self.folded = fold(written)

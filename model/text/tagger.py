@@ -1,13 +1,13 @@
-"""Turns text into mentions of concepts. The same tagger reads trials and queries."""
+"""Finds the names in a text, with what the words that touch a marker say of it."""
 
 import re
+from functools import lru_cache
 from operator import attrgetter
 
 from msgspec import Struct
 
 from trialsift.model.concepts import MARKER_KINDS, Kind, Mention, Polarity, split_term
-from trialsift.model.text.context import read_context
-from trialsift.model.text.folding import fold, lower, squeeze_spaces
+from trialsift.model.text.folding import Text, squeeze_spaces
 from trialsift.model.text.markers.describe import describe_markers, mentions_of
 from trialsift.model.text.markers.loose_changes import (
     candidate_words,
@@ -68,16 +68,14 @@ class Tagger:
     def tag(self, text: str, *, typed: bool = False) -> list[Mention]:
         """The mentions in `text`, in order. `typed` is for a few search words, whose case says nothing."""
         tidy, origins = squeeze_spaces(text)
-        folded = fold(tidy)
-        mentions = self.find(tidy, folded, typed=typed)
-        read_context(tidy, folded, mentions, typed)
+        mentions = self.find(Text(tidy), typed=typed)
         for mention in mentions:
             mention.start, mention.end = origins[mention.start], origins[mention.end - 1] + 1
         return mentions
 
-    def find(self, text: str, folded: str, *, typed: bool = False) -> list[Mention]:
-        """Like `tag`, but without reading the sentence around each mention."""
-        lowered = lower(text)
+    def find(self, spelt: Text, *, typed: bool = False) -> list[Mention]:
+        """Like `tag`, for a text without spare spaces."""
+        text, lowered, folded = spelt.written, spelt.lowered, spelt.folded
         names, guards = self._longest_names(text, folded, typed)
         doubt = Doubt(text, lowered, names, guards, self.vocabulary, typed)
         markers = self._markers(lowered, folded, names, doubt, typed)
@@ -136,6 +134,11 @@ class Tagger:
                 m for marker in describe_markers(lowered, loose, self.vocabulary) for m in mentions_of(marker)
             ]
         return [*markers, *find_pd_1(lowered, markers)]
+
+
+@lru_cache(maxsize=2)
+def tagger_of(vocabulary: Vocabulary) -> Tagger:
+    return Tagger(vocabulary)
 
 
 def _is_accidental(text: str, start: int, end: int, names: list[Mention]) -> bool:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trialsift.indexer.sources.versions import Version, as_version, fingerprint, resolve
-from trialsift.model.tags.annotate import with_sides
+from trialsift.model.eligibility.sides import with_sides
 from trialsift.model.trial import Intervention, Site, Trial
 
 

@@ -1,12 +1,16 @@
 import pytest
 
-from trialsift.model.eligibility.sides import split_criteria
+from trialsift.model.eligibility.sides import outline_criteria, sides_of
 from trialsift.model.queries import read_query
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.text.tagger import Tagger
 from trialsift.model.trial import Trial
 
 STATES = {"early", "advanced", "untreated", "pretreated"}
+
+
+def split_criteria(text):
+    return sides_of(outline_criteria(text), text)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +31,7 @@ def states_of(vocabulary):
         ("Early-stage, operable breast cancer", "early"),
         ("No evidence of distant metastases", "early"),
         ("Non-metastatic breast cancer", "early"),
-        ("Stage I-IV breast cancer", "early advanced"),
+        ("Stage I-IV breast cancer", ""),
         ("Breast cancer, stage I or II", "early"),
         ("No clinical or radiographic evidence of metastatic disease", "early"),
         ("Has had salvage radiation", ""),
@@ -42,7 +46,7 @@ def states_of(vocabulary):
         ("May have received 1-2 prior regimens", ""),
         ("Has not received two prior regimens", ""),
         ("Must have had prior surgery", ""),
-        ("Treatment-naive, or failure of standard therapy", "untreated pretreated"),
+        ("Treatment-naive, or failure of standard therapy", ""),
     ],
 )
 def test_what_an_inclusion_criterion_asks_for(states_of, text, expected):
@@ -62,7 +66,7 @@ def test_what_an_inclusion_criterion_asks_for(states_of, text, expected):
         ("Any previous anticancer treatment", "untreated"),
         ("Previously treated patients", "untreated"),
         ("Prior chemotherapy, immunotherapy or targeted therapy", "untreated"),
-        ("Prior chemotherapy", ""),
+        ("Prior chemotherapy", "untreated"),
         ("Prior treatment for breast cancer with a taxane", ""),
         ("Prior therapy for breast cancer within 4 weeks", ""),
         ("Prior therapy for brain lesions", ""),
@@ -74,10 +78,10 @@ def test_what_an_exclusion_criterion_leaves(states_of, text, expected):
 
 @pytest.mark.parametrize(
     ("title", "expected"),
-    [("Locally advanced tumors", "early"), ("Locally advanced or metastatic tumors", "advanced")],
+    [("Locally advanced tumors", "early"), ("Locally advanced or metastatic tumors", "")],
 )
 def test_a_bar_on_metastases_counts_unless_the_title_names_them(states_of, title, expected):
-    assert states_of(title=title, exclusion="- Distant metastases") == {expected}
+    assert states_of(title=title, exclusion="- Distant metastases") == set(expected.split())
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trialsift.model.eligibility.sides import split_criteria
+from trialsift.model.eligibility.sides import outline_criteria, sides_of
+
+
+def split_criteria(text):
+    return sides_of(outline_criteria(text), text)
 
 
 @pytest.mark.parametrize(
@@ -75,11 +79,10 @@ def test_headings_are_found_in_text_that_lost_its_line_breaks():
     assert exclusion.endswith("smokers")
 
 
-def test_a_nested_list_of_exclusions_ends_with_its_items():
+def test_a_nested_list_of_exclusions_keeps_its_side_and_still_bars(conflicts):
     text = "- adult\n- Patients with any of the following are excluded:\n  - uveal melanoma\n- ECOG 0-1"
-    inclusion, exclusion = split_criteria(text)
-    assert inclusion == "- adult\n- ECOG 0-1"
-    assert exclusion.endswith("  - uveal melanoma")
+    assert split_criteria(text) == (text, "")
+    assert [one.sentence for one in conflicts("uveal melanoma, ECOG 1", criteria=text)] == ["uveal melanoma"]
 
 
 LINES = st.sampled_from(["Inclusion Criteria:", "Exclusion criteria", "Part 2 Exclusion Criteria:", "", "  "])

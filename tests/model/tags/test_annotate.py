@@ -55,7 +55,7 @@ def test_a_criterion_is_filed_by_what_it_asks(annotate, id_of, side, text, name,
     assert [
         tag[0]
         for tag in found
-        if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED + tags.WELCOME
+        if tag[1:] == f":{id_of(name)}" and tag[0] not in tags.SCOPE + tags.REQUIRED + tags.CLOSED
     ] == [section]
 
 

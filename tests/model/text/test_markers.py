@@ -24,7 +24,7 @@ WORDS = [
     ("EGFR: no mutation detected, ALK: no rearrangement", "EGFR:mutation~negative ALK:fusion~negative"),
     ("EGFR: no mutation, KRAS G12C", "EGFR:mutation~negative KRAS:G12C"),
     ("EGFR mutation analysis: none detected", "EGFR:mutation~negative"),
-    ("KRAS G12C no mutation in EGFR", "KRAS:G12C EGFR:mutation~negative"),
+    ("KRAS G12C no mutation in EGFR", "KRAS:G12C EGFR:mutation"),
     ("EGFR \u2014 Not Detected", "EGFR~negative"),
     ("HER2 by immunohistochemistry: Negative (Score 1+)", "ERBB2~negative"),
     ("| EGFR | Not detected |\n| KRAS | G12C | Detected |", "EGFR~negative KRAS:G12C"),

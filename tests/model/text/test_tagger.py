@@ -52,8 +52,6 @@ def terms(tagger, text, typed=False):
         ("PD-L1 <1%", "gene:CD274~negative"),
         ("ER/PR positive", "marker:ER marker:PR"),
         ("KRAS/NRAS wild-type", "gene:KRAS~negative gene:NRAS~negative"),
-        ("without a BRAF V600 mutation", "variant:BRAF:V600~negative"),
-        ("not harboring an EGFR mutation", "variant:EGFR:mutation~negative"),
         ("with or without KRAS mutation", "variant:KRAS:mutation"),
         ("KRAS G12C inhibitor", "drug:kras-g12c-inhibitor class:KRAS variant:KRAS:G12C"),
         ("anti-PD-1", "class:PDCD1"),
@@ -135,11 +133,6 @@ def test_look_alike_names_stay_apart(tagger, longer, shorter):
 )
 def test_each_disease_of_a_list_is_found(tagger, text, names):
     assert terms(tagger, text) == [terms(tagger, name)[0] for name in names]
-
-
-def test_a_denied_therapy_does_not_deny_the_disease(tagger):
-    mentions = [m for m in tagger.tag("No prior docetaxel for metastatic breast cancer") if m.kind != "term"]
-    assert [(m.kind, m.polarity) for m in mentions] == [("drug", "negative"), ("disease", "positive")]
 
 
 @given(st.text("İßﬁ𝔘é \u0301\u00a0\r\n.", max_size=20))

@@ -1,0 +1,90 @@
+"""The patient set against a stored trial, or against any protocol's text."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from trialsift.expander.filters.structured import limit_conflicts
+from trialsift.expander.results.reasons import Conflict
+from trialsift.model.eligibility.assess import Assessor
+from trialsift.model.eligibility.checklist import Checklist, Item, Tally
+from trialsift.model.eligibility.requirements import decode_eligibility
+from trialsift.model.errors import InputError
+from trialsift.model.patient import Patient
+from trialsift.model.tags.annotate import Annotator
+from trialsift.model.text.folding import squeeze_spaces
+from trialsift.model.text.outline import unwrap
+from trialsift.model.trial import TaggedTrial, Trial
+from trialsift.model.vocabulary.table import Vocabulary
+
+MAX_CRITERIA_CHARACTERS = 100_000
+
+
+class ProtocolCheck(Struct):
+    """Every line of a protocol with its verdict, whichever cohort it is for."""
+
+    items: list[Item]
+    # The best cohort, and then each of them.
+    checklist: Tally
+    cohorts: list[Tally]
+    patient: Patient
+
+
+class Checker:
+    def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date | None = None) -> None:
+        self.patient, self.vocabulary = patient, vocabulary
+        self.assessor = Assessor(patient, vocabulary, today)
+
+    def summary(self, trial: TaggedTrial) -> tuple[Tally, list[Conflict]]:
+        """The best cohort's counts, and what fails in it."""
+        eligibility = decode_eligibility(trial.eligibility)
+        tally, limits = self.assessor.tally(eligibility), list(limit_conflicts(trial, self.patient))
+        failures = (
+            self.assessor.failures(eligibility, tally.cohort, trial.criteria, _title(trial))
+            if tally.fails
+            else []
+        )
+        tally.fails += len(limits)
+        return tally, [*limits, *map(_conflict, failures)]
+
+    def checklists(self, trial: TaggedTrial) -> list[Checklist]:
+        """One for each cohort, the best first."""
+        checklists = self.assessor.checklists(
+            decode_eligibility(trial.eligibility), trial.criteria, _title(trial)
+        )
+        limits = [
+            Item(limit.sentence, "inclusion", "fails", limit.reason, id=limit.id, kind="limit")
+            for limit in limit_conflicts(trial, self.patient)
+        ]
+        for checklist in checklists:
+            checklist.items += limits
+            checklist.fails += len(limits)
+        return checklists
+
+    def check(self, criteria: str) -> ProtocolCheck:
+        if not criteria.strip():
+            raise InputError(
+                "The criteria are empty; give the protocol's inclusion and exclusion criteria as text."
+            )
+        if len(criteria) > MAX_CRITERIA_CHARACTERS:
+            raise InputError(
+                f"The criteria have {len(criteria):,} characters, over the limit of "
+                f"{MAX_CRITERIA_CHARACTERS:,}; "
+                "paste only the protocol's section on eligibility."
+            )
+        plain, _ = squeeze_spaces(unwrap(criteria))
+        trial = Annotator(self.vocabulary, is_for_many=False).annotate(Trial("", criteria=plain))
+        eligibility = decode_eligibility(trial.eligibility)
+        tallies = self.assessor.tallies(eligibility)
+        items = self.assessor.items(eligibility, trial.criteria)
+        return ProtocolCheck(items, tallies[0], tallies, self.patient)
+
+
+def _title(trial: Trial) -> str:
+    return trial.title or trial.official_title or "; ".join(trial.conditions)
+
+
+def _conflict(item: Item) -> Conflict:
+    return Conflict(
+        item.id, item.reason, item.text, "title" if item.kind == "title" else item.side, fact=item.fact
+    )

@@ -1,0 +1,281 @@
+"""Sets a patient against a trial's requirements: each passes, fails or is unknown."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from trialsift.model.eligibility.checklist import Checklist, Item, Question, Tally, Verdict
+from trialsift.model.eligibility.judges.answer import Answer, Truth, every, first_day, opposite, some
+from trialsift.model.eligibility.judges.history import LONGEST_WASHOUT, HistoryJudge
+from trialsift.model.eligibility.judges.illnesses import IllnessJudge
+from trialsift.model.eligibility.judges.markers import MarkerJudge
+from trialsift.model.eligibility.judges.stage import staged
+from trialsift.model.eligibility.judges.values import ValueJudge
+from trialsift.model.eligibility.requirements import (
+    AllOf,
+    AnyOf,
+    Atom,
+    Carries,
+    Criterion,
+    Diagnosed,
+    Eligibility,
+    FitFor,
+    Has,
+    Measured,
+    Not,
+    Received,
+    Requirement,
+    Staged,
+    Unread,
+    When,
+    leaves,
+)
+from trialsift.model.eligibility.sides import is_bare_heading
+from trialsift.model.patient import Patient
+from trialsift.model.vocabulary.table import Vocabulary
+
+_VERDICTS: dict[Truth, Verdict] = {True: "passes", False: "fails", None: "unknown"}
+_FIELDS = ("diagnosis", "stage", "treated", "prior_lines", "fitness")
+_NOT_CHECKED = "Not checked: read this criterion yourself"
+_MOST_REMEMBERED = 100_000
+_MOST_SUBJECTS = 3
+
+
+class Assessor:
+    """Remembers each answer, since trials ask the same things."""
+
+    def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date | None = None) -> None:
+        today = first_day(patient.as_of) if patient.as_of else today or date.today()
+        self._patient = patient
+        self._markers = MarkerJudge(patient, vocabulary)
+        self._illnesses = IllnessJudge(patient, vocabulary, today, self._markers)
+        self._history = HistoryJudge(patient, vocabulary, today)
+        self._values = ValueJudge(patient)
+        self._answers: dict[Atom, Answer] = {}
+
+    def holds(self, requirement: Requirement) -> Truth:
+        if isinstance(requirement, Unread):
+            return None
+        if isinstance(requirement, AllOf):
+            return every(map(self.holds, requirement.parts))
+        if isinstance(requirement, AnyOf):
+            return some(map(self.holds, requirement.parts))
+        if isinstance(requirement, Not):
+            return opposite(self._answer(requirement.atom).value)
+        if isinstance(requirement, When):
+            return some((opposite(self.holds(requirement.case)), self.holds(requirement.then)))
+        return self._answer(requirement).value
+
+    def tally(self, eligibility: Eligibility) -> Tally:
+        """Of the best cohort."""
+        return self.tallies(eligibility)[0]
+
+    def failures(self, eligibility: Eligibility, cohort: str | None, text: str, title: str) -> list[Item]:
+        """`text` is the whole criteria."""
+        lines = [
+            line
+            for line in _lines_of(eligibility, cohort)
+            if line.requirement and self.holds(line.requirement) is False
+        ]
+        items = [self._item(line, text) for line in lines]
+        if eligibility.headline and self.holds(eligibility.headline) is False:
+            items.append(self._title_item(eligibility.headline, title))
+        return items
+
+    def checklists(self, eligibility: Eligibility, text: str, title: str = "") -> list[Checklist]:
+        """One for each cohort, the best first."""
+        return [
+            Checklist(
+                one.cohort,
+                one.passes,
+                one.fails,
+                one.unknown,
+                self.items(eligibility, text, title, one.cohort),
+            )
+            for one in self.tallies(eligibility)
+        ]
+
+    def items(
+        self, eligibility: Eligibility, text: str, title: str = "", cohort: str | None = None
+    ) -> list[Item]:
+        """Every line in its outline; with a cohort, less those of other cohorts."""
+        items = [self._title_item(eligibility.headline, title)] if eligibility.headline and title else []
+        positions: dict[int, int] = {}
+        for at, line in enumerate(eligibility.criteria):
+            is_plain_heading = line.is_heading and is_bare_heading(text[line.start : line.end])
+            if not is_plain_heading and (cohort is None or not line.cohorts or cohort in line.cohorts):
+                item = self._item(line, text)
+                item.parent = None if line.parent is None else positions.get(line.parent)
+                item.depth = 0 if item.parent is None else items[item.parent].depth + 1
+                positions[at] = len(items)
+                items.append(item)
+        return items
+
+    def questions(self, eligibility: Eligibility, cohort: str | None) -> set[Question]:
+        """The missing facts, each of which could alone make a criterion fail."""
+        asked = [line.requirement for line in _lines_of(eligibility, cohort)] + [eligibility.headline]
+        return {
+            question for one in asked if one and self.holds(one) is None for question in self._missing(one)
+        }
+
+    def tallies(self, eligibility: Eligibility) -> list[Tally]:
+        """Of each cohort, the best first."""
+        common = {True: 0, False: 0, None: 0}
+        own = {cohort: dict(common) for cohort in eligibility.cohorts}
+        if eligibility.headline:
+            common[self.holds(eligibility.headline)] += 1
+        for line in eligibility.criteria:
+            if line.requirement:
+                value = self.holds(line.requirement)
+                for counts in [own[cohort] for cohort in line.cohorts] or (common,):
+                    counts[value] += 1
+        tallies = [
+            Tally(name, *(common[value] + counts[value] for value in _VERDICTS))
+            for name, counts in own.items()
+        ]
+        return sorted(tallies, key=lambda one: (one.fails, -one.passes)) or [Tally(None, *common.values())]
+
+    def _answer(self, atom: Atom) -> Answer:
+        answer = self._answers.get(atom)
+        if answer is None:
+            if len(self._answers) > _MOST_REMEMBERED:
+                self._answers.clear()
+            answer = self._answers[atom] = self._ask(atom)
+        return answer
+
+    def _ask(self, atom: Atom) -> Answer:
+        match atom:
+            case Has():
+                return self._illnesses.has(atom)
+            case Diagnosed():
+                return self._illnesses.diagnosed(atom)
+            case Carries():
+                return self._markers.answer(atom)
+            case Received():
+                return self._history.received(atom)
+            case FitFor():
+                return self._history.fit_for(atom)
+            case Staged():
+                return staged(self._patient, atom)
+            case Measured():
+                return self._values.answer(atom)
+
+    def _item(self, line: Criterion, text: str) -> Item:
+        item = Item(
+            text[line.start : line.end],
+            line.side,
+            "unknown",
+            "",
+            span=(line.start, line.end),
+            bullet=line.bullet,
+            cohorts=list(line.cohorts),
+        )
+        if line.requirement:
+            self._judge(item, line.requirement)
+        elif line.is_heading or item.text.endswith(":"):
+            item.kind, item.reason = "heading", "A heading"
+        else:
+            item.kind, item.reason = "detail", "Adds to another criterion, and rules nobody out by itself"
+        return item
+
+    def _title_item(self, requirement: Requirement, title: str) -> Item:
+        item = Item(title, "inclusion", "unknown", "", kind="title")
+        self._judge(item, requirement)
+        return item
+
+    def _judge(self, item: Item, requirement: Requirement) -> None:
+        value = self.holds(requirement)
+        item.verdict = _VERDICTS[value]
+        deciding = list(self._deciding(requirement, value))
+        if not deciding:
+            met = [
+                self._answer(atom).subject
+                for atom, is_wanted in self._deciding(requirement, True)
+                if is_wanted
+            ]
+            item.reason = f"Fits {_listed(met, 'and')}; read the rest yourself" if met else _NOT_CHECKED
+            return
+        deciding.sort(key=lambda leaf: not self._answer(leaf[0]).fact)
+        first, is_wanted = deciding[0]
+        answers = [self._answer(atom) for atom, wanted in deciding if wanted == is_wanted or value is None]
+        item.id, item.fact = answers[0].id, "; ".join(dict.fromkeys(one.fact for one in answers if one.fact))
+        subjects = [one.subject for one in answers]
+        if value is None:
+            is_wait = (
+                isinstance(first, Received)
+                and item.fact
+                and (first.is_ongoing or (first.within_days or LONGEST_WASHOUT + 1) <= LONGEST_WASHOUT)
+            )
+            item.reason = (
+                f"May need a wait: excludes {subjects[0]}"
+                if is_wait
+                else f"Not settled: {_listed(subjects, 'or')}"
+            )
+        elif value:
+            item.reason = f"{'Fits' if is_wanted else 'Is clear of'} {_listed(subjects, 'and')}"
+        elif is_wanted:
+            verb = "Is for" if isinstance(first, Diagnosed | Staged) else "Needs"
+            item.reason = f"{verb} {_listed(subjects, 'or' if _is_choice(requirement, first) else 'and')}"
+        else:
+            item.reason = f"Excludes {_listed(subjects, 'and')}"
+
+    def _deciding(self, requirement: Requirement, value: Truth) -> Iterator[tuple[Atom, bool]]:
+        """The leaves that have `value`, each with whether it is wanted."""
+        if isinstance(requirement, AllOf | AnyOf):
+            for part in requirement.parts:
+                if self.holds(part) is value or (
+                    value and isinstance(part, AllOf) and self.holds(requirement) is None
+                ):
+                    yield from self._deciding(part, value)
+        elif isinstance(requirement, When):
+            if self.holds(requirement.then) is value:
+                yield from self._deciding(requirement.then, value)
+            else:
+                yield from (
+                    (atom, not is_wanted)
+                    for atom, is_wanted in self._deciding(requirement.case, opposite(value))
+                )
+        elif not isinstance(requirement, Unread) and self.holds(requirement) is value:
+            yield (requirement.atom, False) if isinstance(requirement, Not) else (requirement, True)
+
+    def _missing(self, requirement: Requirement) -> Iterator[Question]:
+        if isinstance(requirement, AllOf | AnyOf):
+            open_parts = [part for part in requirement.parts if self.holds(part) is None]
+            if isinstance(requirement, AllOf) or not any(isinstance(part, Unread) for part in open_parts):
+                for part in open_parts:
+                    yield from self._missing(part)
+        elif isinstance(requirement, When):
+            if self.holds(requirement.case):
+                yield from self._missing(requirement.then)
+        elif not isinstance(requirement, Unread):
+            atom = requirement.atom if isinstance(requirement, Not) else requirement
+            answer = self._answer(atom)
+            if not answer.fact and not (isinstance(atom, Received) and (atom.within_days or atom.is_ongoing)):
+                yield _question(atom, answer.id)
+
+
+def _question(atom: Atom, missing: str) -> Question:
+    if missing in _FIELDS:
+        return Question(missing, "field")
+    if isinstance(atom, Carries | Received):
+        return Question(missing, "marker" if isinstance(atom, Carries) else "therapy")
+    return Question(missing, "measure" if isinstance(atom, Measured) else "finding")
+
+
+def _is_choice(requirement: Requirement, atom: Atom) -> bool:
+    """Whether the atom stands among alternatives."""
+    if isinstance(requirement, When):
+        return _is_choice(requirement.then, atom)
+    if isinstance(requirement, AllOf):
+        return any(_is_choice(part, atom) for part in requirement.parts)
+    return isinstance(requirement, AnyOf) and (atom, True) in leaves(requirement)
+
+
+def _lines_of(eligibility: Eligibility, cohort: str | None) -> list[Criterion]:
+    return [line for line in eligibility.criteria if not line.cohorts or cohort in line.cohorts]
+
+
+def _listed(subjects: list[str], joint: str) -> str:
+    *others, last = list(dict.fromkeys(subjects))[: _MOST_SUBJECTS + 1]
+    if len(others) == _MOST_SUBJECTS:
+        last = "more"
+    return f"{', '.join(others)} {joint} {last}" if others else last

@@ -1,0 +1,194 @@
+"""What one token of a criterion says of a patient, with all that is bound to it."""
+
+from math import inf
+from typing import get_args
+
+from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS
+from trialsift.model.eligibility.requirements import (
+    ANY_TREATMENT,
+    UNREAD,
+    Carries,
+    Exemption,
+    FitFor,
+    Has,
+    Measured,
+    Not,
+    Received,
+    Requirement,
+    Setting,
+    Staged,
+    all_of,
+    any_of,
+    negated,
+)
+from trialsift.model.patient import State
+from trialsift.model.text.quantities import Quantity
+from trialsift.model.text.readings import Reading
+from trialsift.model.text.rules import word_list
+from trialsift.model.text.tokens import TREATMENTS, Token
+
+STATES: tuple[State, ...] = get_args(State)
+TREATED = Received(CANCER_DRUGS, "current")
+METASTATIC = Staged("metastatic")
+
+_PLAIN_STATES = (
+    "metastatic",
+    "advanced",
+    "regional",
+    "unresectable",
+    "resectable",
+    "early",
+    "relapsed",
+    "refractory",
+    "progressing",
+    "new",
+)
+_LINES_HAD = {"first line": 1, "second line": 2, "third line": 3}
+_ADVANCED = frozenset(
+    f"as {state}"
+    for state in (
+        "metastatic",
+        "advanced",
+        "unresectable",
+        "relapsed",
+        "refractory",
+        "regional",
+        "stage",
+        *_LINES_HAD,
+    )
+)
+_EARLY = frozenset(f"as {state}" for state in ("adjuvant", "early", "resectable", "nonmetastatic"))
+_ONLY_SPOKEN_OF = frozenset({"aside", "allergy", "optional"})
+# Cues that narrow what stands beside them in a way that no atom holds.
+_NARROWING = frozenset({"if", "both", "subtype", "waiver", "aside", "allergy", "stop", "optional"})
+
+
+def is_spoken_of(token: Token) -> bool:
+    """Whether the criterion only names it, and asks nothing about the patient's having it."""
+    if (
+        not token.context.keys().isdisjoint(_ONLY_SPOKEN_OF)
+        or "aim" in token.roles
+        or "pending" in token.roles
+    ):
+        return True
+    return token.kind in TREATMENTS and "plan" in token.context and "fit" not in token.context
+
+
+def is_unread(token: Token) -> bool:
+    """Whether the token, or the words before it, say something that no atom holds."""
+    return token.kind in ("term", "number") or has_unread_gap(token) or not token.roles.isdisjoint(_NARROWING)
+
+
+def has_unread_gap(token: Token) -> bool:
+    return not word_list("plain").issuperset(token.gap)
+
+
+def atom_of(token: Token) -> Requirement:
+    """What the token says where it is affirmed; its own sign counts, as in "HER2-negative"."""
+    if token.kind == "measure":
+        return all_of(map(measured, token.value))
+    if token.kind == "extent":
+        return _extent(token)
+    if token.kind == "marker":
+        atom: Requirement = Carries(token.id, token.value.polarity == "low")
+    elif token.kind == "disease":
+        atom = _illness(token)
+    else:
+        return _treatment(token)
+    return negated(atom) if token.value.polarity == "negative" else atom
+
+
+def measured(reading: Reading) -> Requirement:
+    quantity = reading.quantity
+    # "Platelets 100,000" has lost its sign, but "ECOG 0" has not.
+    if quantity.is_plain and reading.names[0] not in ("ecog", "nyha", "child-pugh", "gleason"):
+        return UNREAD
+    low, high = (None if abs(end) == inf else end for end in (quantity.low, quantity.high))
+    return Measured(
+        reading.names, low, high, "" if quantity.unit == "grade" else quantity.unit, quantity.is_strict
+    )
+
+
+def exemption_of(token: Token, is_sure: bool) -> Exemption:
+    time = token.context.get("time")
+    over = time.value.days if time and time.value.high == inf else None
+    name = CANCER_DRUGS if token.kind == "therapy" else token.id
+    return Exemption(name, is_sure, states_of(token), setting_of(token), over)
+
+
+def states_of(token: Token) -> tuple[State, ...]:
+    return tuple(state for state in STATES if state in token.context)
+
+
+def setting_of(token: Token) -> Setting:
+    is_advanced, is_early = (not token.context.keys().isdisjoint(roles) for roles in (_ADVANCED, _EARLY))
+    if is_advanced != is_early:
+        return "advanced" if is_advanced else "early"
+    return ""
+
+
+def _window(token: Token) -> float | None:
+    time = token.context.get("time")
+    return time.value.days if time else None
+
+
+def _illness(token: Token) -> Requirement:
+    grade: Quantity | None = token.context["grade"].value if "grade" in token.context else None
+    if grade and grade.low == -inf:
+        # "Neuropathy of grade 1 or less" is said of those without worse.
+        return Not(Has(token.id, least_grade=int(grade.high) + (not grade.is_strict)))
+    least = int(grade.low) + grade.is_strict if grade else 0
+    is_other = "other" in token.context or token.id == NEOPLASMS
+    return Has(token.id, states_of(token), _window(token), least, is_other)
+
+
+def _treatment(token: Token) -> Requirement:
+    context = token.context
+    if "unfit" in context or "fit" in context:
+        fitness = FitFor(token.id) if token.id else UNREAD
+        return negated(fitness) if "unfit" in context else fitness
+    name = token.id or (
+        CANCER_DRUGS if "systemic" in token.roles or "lines" in token.roles else ANY_TREATMENT
+    )
+    if "for illness" in context and (
+        not token.id or "cancer drug" in token.roles or token.kind == "procedure"
+    ):
+        return UNREAD
+    setting = setting_of(token)
+    is_ongoing = "ongoing" in context and "prior" not in context
+    if "count" not in context:
+        return Received(name, setting, 1, _window(token), "failure" in context, is_ongoing)
+    count: Quantity = context["count"].value
+    name = CANCER_DRUGS if name == ANY_TREATMENT else name
+    least, most = count.low + count.is_strict, count.high - count.is_strict
+    limits: list[Requirement] = [Received(name, setting, int(least))] if least >= 1 else []
+    if most != inf and not count.is_plain:
+        limits.append(Not(Received(name, setting, int(most) + 1)))
+    return all_of(limits)
+
+
+def _extent(token: Token) -> Requirement:
+    roles = token.roles
+    if "stage" in roles:
+        return Staged("stage", token.value)
+    if "tnm" in roles:
+        return all_of(_category(letter, digits) for letter, digits in token.value.items())
+    if state := next((state for state in _PLAIN_STATES if state in roles), None):
+        return Staged(state)
+    if "nonmetastatic" in roles or "adjuvant" in roles:
+        return Not(METASTATIC)
+    if "untreated" in roles:
+        return Not(TREATED)
+    if "pretreated" in roles:
+        return Received(ANY_TREATMENT)
+    if "maintenance" in roles:
+        return any_of((TREATED, UNREAD))
+    # A trial of the second line is for those who have had the first.
+    lines = _LINES_HAD[min(roles & _LINES_HAD.keys())] - ("prior" not in token.context)
+    return Received(CANCER_DRUGS, "current", lines) if lines else Not(TREATED)
+
+
+def _category(letter: str, digits: str) -> Requirement:
+    if letter != "M":
+        return Staged(letter, tuple(digits))
+    return METASTATIC if digits == "1" else Not(METASTATIC) if digits == "0" else UNREAD

@@ -1,0 +1,1 @@
+"""Each judge knows one side of a patient, and answers the atoms that ask about it."""

@@ -1,0 +1,138 @@
+"""A chart as sentences of tokens, each with its section and its context. The readers of facts start here."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from msgspec import Struct
+
+from trialsift.model.concepts import Mention, Span
+from trialsift.model.queries.sections import Section, sections_of
+from trialsift.model.queries.subtypes import with_whole_cancers
+from trialsift.model.text.context import read_context
+from trialsift.model.text.folding import Text, squeeze_spaces
+from trialsift.model.text.outline import BULLET, sentences_in, unwrap
+from trialsift.model.text.tagger import tagger_of
+from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
+from trialsift.model.vocabulary.table import Vocabulary
+
+_PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")
+_NOT_THE_PATIENTS = frozenset({"family", "allergy", "hypothetical", "pending"})
+# What a section says of each kind of token in it.
+_SAID_BY_SECTIONS = {
+    "family section": ("family", TREATMENTS | {"disease", "marker", "extent"}),
+    "allergy section": ("allergy", TREATMENTS | {"disease"}),
+    "history section": ("history", {"disease"}),
+    "conclusion": ("conclusion", {"disease"}),
+    "negative section": ("negation", {"marker"}),
+    "uncertain section": ("pending", {"marker"}),
+    "advice section": ("advice", TREATMENTS | {"disease", "extent"}),
+}
+
+
+class Sentence(Struct, gc=False):
+    start: int
+    end: int
+    tokens: list[Token]
+    # The roles of its section's heading.
+    section: frozenset[str]
+    # A few words without grammar, as a query or a chart's shorthand has them.
+    is_terse: bool
+
+
+def is_the_patients(token: Token) -> bool:
+    return token.context.keys().isdisjoint(_NOT_THE_PATIENTS) and "pending" not in token.roles
+
+
+def is_affirmed(token: Token) -> bool:
+    return is_the_patients(token) and token.polarity == "positive"
+
+
+class Chart:
+    """Positions are those of `text`, which is tidier than what was given; `span` leads back."""
+
+    def __init__(
+        self,
+        given: str,
+        vocabulary: Vocabulary,
+        person: list[Span],
+        keeps: Callable[[Mention, str], bool] | None = None,
+    ) -> None:
+        """`person` is where the age and sex stand. `keeps` may change a mention, or refuse it."""
+        tidy, self._origins = squeeze_spaces(unwrap(given))
+        self.text, self.vocabulary = Text(tidy), vocabulary
+        self._person = [
+            (bisect_left(self._origins, start), bisect_left(self._origins, end)) for start, end in person
+        ]
+        sections = list(sections_of(self.text))
+        self.sentences = list(self._sentences(sections))
+        self.mentions: list[Mention] = []
+        self.removed: list[Mention] = []
+        for mention in self._mentions():
+            is_kept = keeps is None or keeps(mention, tidy[mention.start : mention.end])
+            (self.mentions if is_kept else self.removed).append(mention)
+        tokenizer = Tokenizer(self.text, self.mentions, vocabulary, "chart")
+        for sentence in self.sentences:
+            labels = [span for span in self._person if sentence.start <= span[0] < sentence.end]
+            sentence.tokens = tokenizer.tokens(sentence.start, sentence.end, labels)
+            read_context(sentence.tokens)
+            _apply_section(sentence)
+
+    def span(self, start: int, end: int) -> Span:
+        return self._origins[start], self._origins[max(start, end - 1)] + 1
+
+    def tokens(self, *kinds: str) -> Iterator[tuple[Token, Sentence]]:
+        return (
+            (token, sentence)
+            for sentence in self.sentences
+            for token in sentence.tokens
+            if token.kind in kinds
+        )
+
+    def _sentences(self, sections: list[Section]) -> Iterator[Sentence]:
+        written = self.text.written
+        starts = [section.start for section in sections]
+        edges = sorted({0, len(written), *(edge for section in sections for edge in section[:3])})
+        for first, last in pairwise(edges):
+            at = bisect_right(starts, first) - 1
+            section = sections[at] if at >= 0 and first < sections[at].end else None
+            if section and first < section.body:
+                continue
+            for start, end in sentences_in(written, first, last):
+                if bullet := BULLET.match(written, start, end):
+                    start = bullet.end() if not bullet[0].strip()[:1].isalpha() else start
+                is_terse = not _PROSE.search(self.text.lowered, start, end)
+                yield Sentence(start, end, [], section.roles if section else frozenset(), is_terse)
+
+    def _mentions(self) -> list[Mention]:
+        """Outside any section, a terse sentence is read as typed, where case says nothing."""
+        tagger, is_lower = tagger_of(self.vocabulary), self.text.written.islower()
+        typed = [is_lower or (one.is_terse and not one.section) for one in self.sentences]
+        found = {mode: tagger.find(self.text, typed=mode) for mode in set(typed)}
+        starts = {mode: [mention.start for mention in mentions] for mode, mentions in found.items()}
+        mentions = [
+            mention
+            for sentence, mode in zip(self.sentences, typed, strict=True)
+            for mention in found[mode][
+                bisect_left(starts[mode], sentence.start) : bisect_left(starts[mode], sentence.end)
+            ]
+            if not self._is_about_the_person(mention)
+        ]
+        characters = list(self.text.written)
+        for start, end in self._person:
+            characters[start:end] = " " * (end - start)
+        return with_whole_cancers(mentions, "".join(characters), self.vocabulary)
+
+    def _is_about_the_person(self, mention: Mention) -> bool:
+        return any(start <= mention.start and mention.end <= end for start, end in self._person)
+
+
+def _apply_section(sentence: Sentence) -> None:
+    """What the sentence says of a name outweighs its heading."""
+    for heading in sentence.section & _SAID_BY_SECTIONS.keys():
+        role, kinds = _SAID_BY_SECTIONS[heading]
+        for token in sentence.tokens:
+            is_signed = role in ("negation", "pending") and token.polarity != "positive"
+            if token.kind in kinds and not is_signed:
+                token.context.setdefault(role, sentence.tokens[-1])

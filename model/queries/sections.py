@@ -1,0 +1,134 @@
+"""A chart's sections, such as the family history or a report's variants of unknown significance."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from trialsift.model.text.folding import Text
+from trialsift.model.text.outline import BULLET
+from trialsift.model.text.rules import rules_by_phrase
+
+# A heading stands alone or ends in a colon, and may follow a sentence on its line.
+_LABEL = re.compile(
+    r"(?:^|(?<=[.;)] )|(?<= )(?=[A-Z]{2,5}:))[^\w\n]{0,6}(?:\d[.)] )?([A-Za-z][\w /&'-]{0,70}?)"
+    r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$)",
+    re.M,
+)
+# Too short to be taken for a heading anywhere but before a colon.
+_INITIALS = {
+    "p": "plan section",
+    "a": "conclusion",
+    "s": "heading",
+    "o": "heading",
+    "all": "allergy section",
+    "rx": "medication section",
+}
+_EVERY_LINE = re.compile(r"[^\n]*\n?")
+_ABOUT_THE_PATIENT = re.compile(r"\b(?:she|he|patient|pt|y/?o|years?[ -]old|\d\d ?[mf]|ecog)\b")
+_OTHER_RESULT = re.compile(r"\b(?<!not )(?:positive|detected|present|pathogenic)\b")
+_SENTENCE_END = re.compile(r"\. (?=[A-Z\d])|$", re.M)
+# These hold only a list, so that what no longer looks like its items is outside them.
+_LISTS = frozenset(
+    {
+        "family section",
+        "allergy section",
+        "negative section",
+        "uncertain section",
+        "medication section",
+        "history section",
+    }
+)
+_MOST_WORDS_IN_AN_ALLERGY = 5
+
+
+class Section(NamedTuple):
+    start: int
+    # Where its heading ends.
+    body: int
+    end: int
+    roles: frozenset[str]
+
+
+def sections_of(text: Text) -> Iterator[Section]:
+    labels = [
+        (label, roles)
+        for label in _LABEL.finditer(text.written)
+        if (roles := _roles(label, text)) is not None
+    ]
+    # A label that is not known, as in "Mother:", does not end a section unless it stands apart.
+    headings = [(label, roles) for label, roles in labels if roles or _stands_apart(label, text.written)]
+    limits = [label.start() for label, _ in headings[1:]]
+    for (label, roles), limit in zip(headings, [*limits, len(text.written)], strict=False):
+        if roles:
+            yield Section(label.start(), label.end(), _end(text, label.end(), limit, roles), roles)
+
+
+def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:
+    """Empty for a label that is no known heading, and None for words that are no label."""
+    words = text.folded[label.start(1) : label.end(1)].split()
+    has_colon = label[0].endswith(":")
+    if has_colon and (role := _INITIALS.get(" ".join(words))) and not _is_leukemia(label, text):
+        return frozenset({role})
+    for first in range(len(words) if has_colon or label[1].isupper() else 1):
+        if roles := _headings().get(" ".join(words[first:])):
+            is_result = "negative section" in roles or "uncertain section" in roles
+            if has_colon or (
+                (label.start() == 0 or text.written[label.start() - 1] == "\n") and not (is_result and first)
+            ):
+                return roles if label.end() < len(text.written) else None
+    return (
+        frozenset() if has_colon or (label[1].isupper() and len(words) > 1 and label[0] == label[1]) else None
+    )
+
+
+def _is_leukemia(label: re.Match[str], text: Text) -> bool:
+    return label[1] == "ALL" and label.start() == 0
+
+
+def _stands_apart(label: re.Match[str], written: str) -> bool:
+    opens_line = label.start() == 0 or written[label.start() - 1] == "\n"
+    return (
+        opens_line
+        and not BULLET.match(label[0])
+        and written[label.end() : label.end() + 1] == "\n"
+        and not re.search(r"\d", label[1])
+    )
+
+
+def _end(text: Text, start: int, limit: int, roles: frozenset[str]) -> int:
+    """What stands on the heading's own line ends there; otherwise the lines below belong."""
+    is_list = not roles.isdisjoint(_LISTS)
+    end = start
+    for line in _EVERY_LINE.finditer(text.lowered, start, limit):
+        if line.start() == start and line[0].strip():
+            if "history section" in roles or "medication section" in roles or not is_list:
+                if is_list:
+                    return line.end()
+            else:
+                stop = _SENTENCE_END.search(text.written, start, limit)
+                return stop.start() if stop else limit
+        elif not line[0].strip():
+            if text.written[start:end].strip():
+                break
+        elif is_list and _leaves_the_list(line[0], roles):
+            break
+        end = line.end()
+    return end
+
+
+def _leaves_the_list(line: str, roles: frozenset[str]) -> bool:
+    if "allergy section" in roles and len(line.split()) > _MOST_WORDS_IN_AN_ALLERGY:
+        return True
+    if "negative section" in roles or "uncertain section" in roles:
+        return bool(_OTHER_RESULT.search(line))
+    return "history section" not in roles and bool(_ABOUT_THE_PATIENT.search(line))
+
+
+@cache
+def _headings() -> dict[str, frozenset[str]]:
+    return {
+        phrase: roles
+        for phrase, rules in rules_by_phrase("chart").items()
+        if (roles := frozenset().union(*(rule.gives for rule in rules if "heading" in rule.gives)))
+    }

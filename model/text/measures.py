@@ -1,0 +1,37 @@
+"""The measures that have a record in `rules/measures.toml`, and their units."""
+
+from functools import cache
+from math import log
+
+from msgspec import Struct
+
+from trialsift.model.text.rules import read_records, word_list
+
+
+class Scale(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    name: str
+    phrases: list[str]
+    units: dict[str, float] = {}
+    usual: float | None = None
+    upper_normal: tuple[float, float] | None = None
+
+    def factor(self, value: float, unit: str) -> float | None:
+        """What turns `value` into the first unit; None if its unit is of another sort."""
+        if unit in self.units:
+            return self.units[unit]
+        if unit and self.units:
+            return None
+        if (usual := self.usual) and value > 0:
+            return min(self.units.values(), key=lambda factor: abs(log(value * factor / usual)))
+        return 1.0
+
+
+@cache
+def scales() -> dict[str, Scale]:
+    return {scale.id: scale for scale in read_records("measures", Scale)}
+
+
+def measure_key(words: list[str]) -> str:
+    """The id of a measure without a record: its name, less words such as "score" and "serum"."""
+    return " ".join(word for word in words if word not in word_list("plain"))

@@ -1,0 +1,148 @@
+"""The shape of a text: its lines and their nesting, its sentences, and the lines that were only wrapped."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec import Struct
+
+from trialsift.model.concepts import Span
+
+BULLET = re.compile(
+    r"[ \t]*(?:[-*•·\u2013—▪●○◦■>o](?=\s)|[-*•·\u2013▪●](?=[^\d\s>])|\(?\d{1,2}(?:\.\d+)*[.)](?!\d)|\d+"
+    r"(?:\.\d+)+(?= [A-Z])"
+    r"|\(?(?:[a-zA-Z]|[ivx]{2,4})[.)](?=\s))\s*"
+)
+_LINE = re.compile(r"[^\n]*\S")
+_SENTENCE_END = re.compile(
+    r"\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\by\.o\.)(?<!\b[DM][rs]\.)(?<!\bMrs\.)(?<!\betc\.)"
+    r"(?<!\beg\.)(?<!\bie\.) +"
+    r"|。"
+)
+# Text without full stops is cut here, so that reading it takes no longer than reading prose.
+_LONGEST_SENTENCE = 1500
+_OPEN_ENDED = re.compile(
+    r"(?:,|\w-|\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from|was|were|is|are|has|have|had|no|not|but|then"
+    r"|after|than|that|which|who|his|her|s/p))$"
+)
+_LABEL = re.compile(
+    r"[A-Z][\w /&()-]{0,40}:(?:\s|$)|[A-Z][A-Z /&-]{5,}$|\d{1,4}[/-]\d|(?:19|20)\d\d\b\W|\dL\b"
+)
+_TABLE_ROW = re.compile(r"\S(?: {3,}|\t| ?\| ?|\.{4,})\S")
+_NARROWEST_PAGE = 50
+_WIDEST_PAGE = 135
+
+
+class Line(Struct, gc=False):
+    """`text[start:end]` is the line without its bullet."""
+
+    start: int
+    end: int
+    bullet: str
+    indent: int
+    parent: int | None = None
+
+
+def lines_of(text: str) -> list[Line]:
+    lines = []
+    for found in _LINE.finditer(text):
+        start, end = found.span()
+        indent = len(found[0]) - len(found[0].lstrip())
+        bullet = BULLET.match(text, start, end)
+        if bullet and bullet.end() < end:
+            lines.append(Line(bullet.end(), end, bullet[0].strip(), indent))
+        else:
+            lines.append(Line(start + indent, end, "", indent))
+    return lines
+
+
+def nest(lines: list[Line], text: str) -> None:
+    """A line belongs to the last one that is less indented, or that leads into it with a colon."""
+    open_lines: list[int] = []
+    for at, line in enumerate(lines):
+        while open_lines and not _holds(lines, open_lines, line, text):
+            open_lines.pop()
+        line.parent = open_lines[-1] if open_lines else None
+        open_lines.append(at)
+
+
+def _holds(lines: list[Line], open_lines: list[int], line: Line, text: str) -> bool:
+    at = open_lines[-1]
+    above = lines[at]
+    if line.indent != above.indent:
+        return line.indent > above.indent
+    if text[above.end - 1] not in ":\uff1a":
+        return False
+    style = _style(line.bullet)
+    if not line.bullet:
+        # Without any bullet, only the line straight after the colon is surely under it.
+        return lines[at + 1] is line and text[line.end - 1] not in ":\uff1a"
+    is_taken = any(
+        _style(lines[one].bullet) == style and lines[one].indent == line.indent for one in open_lines
+    )
+    return not is_taken and style == _style(lines[at + 1].bullet)
+
+
+def _style(bullet: str) -> str:
+    return re.sub(r"[a-z]+", "a", re.sub(r"\d+", "1", bullet.lower())) if bullet[1:] else "-" * len(bullet)
+
+
+def sentences_in(text: str, start: int, end: int) -> Iterator[Span]:
+    for boundary in _SENTENCE_END.finditer(text, start, end):
+        stop = boundary.start()
+        # A bracket may hold sentences of its own.
+        if (
+            boundary[0] == "\n"
+            or text.count("(", start, stop) <= text.count(")", start, stop)
+            or text.find(")", stop, end) < 0
+        ):
+            yield from _pieces(start, stop)
+            start = boundary.end()
+    yield from _pieces(start, end)
+
+
+def _pieces(start: int, end: int) -> Iterator[Span]:
+    return ((at, min(end, at + _LONGEST_SENTENCE)) for at in range(start, end, _LONGEST_SENTENCE))
+
+
+def sentence_around(text: str, position: int) -> Span:
+    earliest = max(0, position - _LONGEST_SENTENCE)
+    start = text.rfind("\n", earliest, position) + 1 or earliest
+    for boundary in _SENTENCE_END.finditer(text, start, position + _LONGEST_SENTENCE):
+        if boundary.start() >= position:
+            return start, boundary.start()
+        start = boundary.end()
+    return start, min(len(text), position + _LONGEST_SENTENCE)
+
+
+def unwrap(text: str) -> str:
+    """The text with a space for each line break that only wraps a sentence. Every position stays."""
+    rows = text.split("\n")
+    ends = [row.rstrip() for row in rows]
+    wrapped = [len(row) for row, below in pairwise(ends) if _runs_on(row, below.lstrip())]
+    width = max((length for length in wrapped if length <= _WIDEST_PAGE), default=0)
+    joined = []
+    for row, end, below in zip(rows, ends, [*ends[1:], ""], strict=True):
+        below = below.lstrip()
+        is_full = (
+            width >= _NARROWEST_PAGE
+            and width - 8 <= len(end) + len(below.partition(" ")[0])
+            and len(end) <= width + 8
+        )
+        is_wrap = _runs_on(end, below) or (is_full and _may_run_on(end, below) and not _LABEL.match(below))
+        # A soft hyphen is invisible, and keeps "non-" and "small" together.
+        joint = "\u00ad" if end.endswith("-") and end[-2:-1].isalpha() and below[:1].islower() else " "
+        joined.append(end.ljust(len(row) + 1, joint) if is_wrap else f"{row}\n")
+    return "".join(joined)[:-1]
+
+
+def _may_run_on(row: str, below: str) -> bool:
+    return bool(row and below) and not (BULLET.match(below) or _TABLE_ROW.search(row) or row.endswith(":"))
+
+
+def _runs_on(row: str, below: str) -> bool:
+    if not _may_run_on(row, below):
+        return False
+    if (last := _OPEN_ENDED.search(row, max(0, len(row) - 8))) and ": " not in row[-6:]:
+        return below[0].islower() if last[0].endswith("-") else not (last[0] == "," and _LABEL.match(below))
+    return len(row) >= _NARROWEST_PAGE and below[:2].islower() and below[0].isalpha() and row[-1] != "."
