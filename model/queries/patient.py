@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from trialsift.model.concepts import Mention
 from trialsift.model.eligibility.atoms import STATES
 from trialsift.model.eligibility.judges.answer import first_day
-from trialsift.model.patient import Finding, Patient
+from trialsift.model.patient import Finding, Patient, State
 from trialsift.model.queries.chart import Chart, is_affirmed
 from trialsift.model.queries.dates import date_of_note
 from trialsift.model.queries.diagnosis import main_diagnosis, saliences
@@ -78,7 +78,7 @@ def _read_diagnosis(chart: Chart, patient: Patient) -> dict[str, float]:
     )
     if leader := main_diagnosis(scores, chart.vocabulary):
         token = next(token for token in had if token.id == leader)
-        states = [state for state in STATES if state in token.context and state != "untreated"]
+        states: list[State] = [state for state in STATES if state in token.context and state != "untreated"]
         patient.diagnosis = Finding(
             id=leader,
             name=chart.vocabulary[leader].name,
