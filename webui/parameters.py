@@ -14,6 +14,8 @@ from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import PHASES, STUDY_TYPES, Filters, parse_codes, parse_status
 from trialsift.expander.request import DEFAULT_SIZE, MAX_SIZE, SearchRequest, Sort
 from trialsift.model.errors import InputError
+from trialsift.model.patient import Patient
+from trialsift.model.patient_json import parse_patient, patient_json
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits
 
 # A query that is longer, or has several lines, counts as a pasted note and stays out of the address.
@@ -34,9 +36,12 @@ def _list_of(description: str, limit: int = _MAX_VALUES) -> Meta:
 
 class Parameters(Struct, frozen=True, omit_defaults=True):
     q: Annotated[str, _about(f"A few words or a note, of up to {MAX_QUERY_CHARACTERS:,} characters.")] = ""
+    patient: Annotated[Patient | None, _about("Confirmed facts, beside `q` or in its place.")] = None
     # Empty unless chosen, so that a choice of the default arm stays in the links during an experiment.
     arm: Annotated[str, _about(f"How far to expand: {', '.join(ARMS)} (the default).")] = ""
-    remove: Annotated[_Values, _list_of("Ids of concepts or additions, or age, sex, stage, treated.")] = ()
+    remove: Annotated[
+        _Values, _list_of("Ids of concepts or additions, or age, sex, stage, treated, ecog.")
+    ] = ()
     choose: Annotated[_Values, _list_of("Ids of alternative readings to apply.")] = ()
     status: Annotated[_Values, _list_of("open (the default), any, or the registry's codes.")] = ()
     phase: Annotated[_Values, _list_of(f"Any of {', '.join(PHASES)}.")] = ()
@@ -59,7 +64,7 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
     def reading(self) -> tuple[str, Arm, Edits]:
         """The arguments of `Searcher.expand`."""
         arm = arm_named(self.arm) if self.arm else DEFAULT_ARM
-        return self.q, arm, Edits(frozenset(self.remove), frozenset(self.choose))
+        return self.q, arm, Edits(frozenset(self.remove), frozenset(self.choose), self.patient)
 
     def filters(self) -> Filters:
         return Filters(
@@ -111,6 +116,8 @@ _LISTS = {
 
 
 def _spelt(value: object) -> str:
+    if isinstance(value, Patient):
+        return patient_json(value)
     return f"{value:g}" if isinstance(value, float) else "true" if value is True else str(value)
 
 
@@ -123,11 +130,13 @@ def read_parameters(takes: Collection[str] | None = None) -> Parameters:
     for name, items in given.items():
         if items := [item for item in items if item not in ("", None)]:
             values[name] = items if name in _LISTS else items[-1]
+    patient = parse_patient(values.pop("patient")) if "patient" in values else None
     try:
-        return msgspec.convert(values, Parameters, strict=False)
+        asked = msgspec.convert(values, Parameters, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).rpartition(" - at `$.")
         raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
+    return msgspec.structs.replace(asked, patient=patient)
 
 
 def _refuse_others(names: Iterable[str], takes: Collection[str]) -> None:
@@ -149,4 +158,8 @@ def _posted() -> dict[str, list[Any]]:
         body = msgspec.json.decode(request.get_data(), type=dict[str, Any])
     except (ValueError, RecursionError):
         raise InputError('The body is not a JSON object; send one such as {"q": "melanoma"}.') from None
-    return {name: value if isinstance(value, list) else [value] for name, value in body.items()}
+    # A list of patients is refused whole, or all but the last would be dropped.
+    return {
+        name: value if isinstance(value, list) and name != "patient" else [value]
+        for name, value in body.items()
+    }

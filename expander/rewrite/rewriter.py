@@ -20,6 +20,8 @@ from trialsift.expander.rewrite.text_clause import TextClause
 from trialsift.expander.rewrite.widening import widen
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
+from trialsift.model.patient import Patient
+from trialsift.model.patient_json import patient_json
 from trialsift.model.query import MAX_QUERY_CHARACTERS, NO_EDITS, Edits, QueryConcept
 from trialsift.model.tags.checks import Clause
 
@@ -31,13 +33,13 @@ MAX_CONCEPTS = 20
 class Options(msgspec.Struct, forbid_unknown_fields=True):
     """The body of a `trialsift` clause."""
 
-    query: str
+    query: str = ""
     arm: str | None = None
     remove: frozenset[str] = frozenset()
     choose: frozenset[str] = frozenset()
     human_pm: bool = False
-    # Whether an age and a sex in the text hide the trials that they do not fit.
-    patient: bool = False
+    # Whether an age and a sex hide the trials that they do not fit. A patient's facts also switch that on.
+    patient: bool | Patient = False
     boost: float = 1.0
     name: str | None = msgspec.field(default=None, name="_name")
 
@@ -58,7 +60,7 @@ class Rewriter:
         self.arm = arm
         self.matcher = matcher or TagMatcher(knowledge.vocabulary)
         self._clauses = self._characters = 0
-        self._expansions: dict[tuple[str, str, Edits], Expansion] = {}
+        self._expansions: dict[tuple[str, str, bytes], Expansion] = {}
 
     def rewrite(self, query: object, scoring: bool = True) -> Clause:
         return walk(query, self._rewrite_leaf, scoring)
@@ -80,7 +82,7 @@ class Rewriter:
 
     def _leaf_for_highlighting(self, kind: str, body: dict[str, Any], scoring: bool) -> Clause:
         if kind == "trialsift":
-            kind, body = "multi_match", {"query": _options(body).query}
+            kind, body = "multi_match", {"query": self._words(_options(body))}
         clause = TextClause.read(kind, body) if scoring else None
         names = NameMatcher(self.knowledge.vocabulary)
         return (clause and self._expanded(clause, names, with_boosts=False)) or self._plain(kind, body)
@@ -103,10 +105,7 @@ class Rewriter:
         return {"bool": {"must": widened, "should": list(filter(None, boosts)), **clause.outer}}
 
     def _explicit(self, options: Options) -> Clause:
-        if not options.query.strip():
-            raise InputError("[trialsift] has an empty query; give a disease, a marker, a drug or a note.")
-        arm = arm_named(options.arm) if options.arm else self.arm
-        expansion = self._expand(options.query, arm, Edits(options.remove, options.choose))
+        expansion = self._expand_options(options)
         case = Case(expansion, self.knowledge.vocabulary)
         filters = list(patient_clauses(expansion.query.patient).values()) if options.patient else []
         if options.human_pm:
@@ -114,10 +113,22 @@ class Rewriter:
         outer = {"boost": options.boost} | ({"_name": options.name} if options.name else {})
         return {"bool": {"must": ranked_query(case), "filter": filters, **outer}}
 
+    def _words(self, options: Options) -> str:
+        return options.query or self._expand_options(options).query.words
+
+    def _expand_options(self, options: Options) -> Expansion:
+        given = options.patient if isinstance(options.patient, Patient) else None
+        if not options.query.strip() and given is None:
+            raise InputError(
+                "[trialsift] has an empty query; give a disease, a marker, a drug, a note or a patient."
+            )
+        arm = arm_named(options.arm) if options.arm else self.arm
+        return self._expand(options.query, arm, Edits(options.remove, options.choose, given))
+
     def _expand(self, text: str, arm: Arm, edits: Edits = NO_EDITS) -> Expansion:
-        key = (text, arm.name, edits)
+        key = (text, arm.name, msgspec.json.encode(edits, order="deterministic"))
         if key not in self._expansions:
-            self._characters += len(text)
+            self._characters += len(text) + len(patient_json(edits.patient) if edits.patient else "")
             if self._characters > MAX_EXPANDED_CHARACTERS:
                 raise InputError(f"A request may expand {MAX_EXPANDED_CHARACTERS:,} characters; split it.")
             self._expansions[key] = expand(text, self.knowledge, arm, edits)

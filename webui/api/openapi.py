@@ -62,11 +62,15 @@ def _inputs(operation: Operation, method: str, parameters: dict[str, Schema]) ->
         for name in _IN_PATH.findall(operation.path)
     ]
     if method == "GET":
-        in_query = [{"name": name, "in": "query", "schema": schema} for name, schema in taken.items()]
+        in_query = [{"name": name, "in": "query", **_as_text(name, schema)} for name, schema in taken.items()]
         return {"parameters": in_path + in_query}
     body = {"schema": {"type": "object", "properties": taken}}
     content = dict.fromkeys(("application/json", "application/x-www-form-urlencoded"), body)
     return {"parameters": in_path, "requestBody": {"content": content}}
+
+
+def _as_text(name: str, schema: Schema) -> Schema:
+    return {"content": {"application/json": {"schema": schema}}} if name == "patient" else {"schema": schema}
 
 
 def _responses(operation: Operation, reply: Schema, problem: Schema) -> Schema:

@@ -23,7 +23,7 @@ from trialsift.webui.replies import json_reply
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 OPERATIONS: list[Operation] = []
 
-_READING = ("q", "arm", "remove", "choose")
+_READING = ("q", "patient", "arm", "remove", "choose")
 _FILTERS = ("status", "phase", "study_type", "country", "near", "within")
 _SEARCH = (*_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
 

@@ -14,6 +14,7 @@ from trialsift.expander.experiments.serving import serve
 from trialsift.expander.experiments.store import Record, digest
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.hits import Results
+from trialsift.model.patient_json import patient_json
 from trialsift.webui.context import searcher
 from trialsift.webui.experiments.views import blueprint, store
 from trialsift.webui.parameters import read_parameters
@@ -41,7 +42,8 @@ def search(asked: SearchRequest, *, is_counted: bool = True) -> Results:
 
 def _search_within(experiment: Experiment, asked: SearchRequest, is_counted: bool) -> Results:
     cookie = request.cookies.get(COOKIE) or _set_cookie(secrets.token_urlsafe(18))
-    visitor, search_id = experiment.pseudonym(cookie), experiment.search_id(cookie, asked.q)
+    query = f"{asked.q} {patient_json(asked.edits.patient)}" if asked.edits.patient else asked.q
+    visitor, search_id = experiment.pseudonym(cookie), experiment.search_id(cookie, query)
     served = serve(searcher(), experiment, visitor, search_id, asked)
     g.in_experiment = True
     if is_counted:
@@ -54,7 +56,7 @@ def _search_within(experiment: Experiment, asked: SearchRequest, is_counted: boo
                 now(),
                 served.leader,
                 served.trials,
-                query=asked.q if experiment.keep_queries else None,
+                query=query if experiment.keep_queries else None,
                 address=request.remote_addr if experiment.keep_addresses else None,
                 search=search_id,
                 offset=asked.offset,

@@ -1,3 +1,4 @@
+import json
 import re
 
 import jsonschema
@@ -9,6 +10,7 @@ from trialsift.webui.parameters import Parameters
 # A value for every parameter, chosen so that the replies fill their optional fields.
 SAMPLES = {
     "q": "58F NSCLC EGFR L858R AR, progressed on Tagrisso",
+    "patient": {"ecog": 1, "markers": [{"name": "TP53"}]},
     "arm": "expanded",
     "remove": ["stage"],
     "choose": ["gene:AREG"],
@@ -67,11 +69,13 @@ def test_every_operation_replies_as_described(client, document):
         }
         if path in ("/api/complete", "/api/places"):
             asked["q"] = "mel"
-        reply = client.get(address, query_string=asked)
+        as_text = {name: json.dumps(value) for name, value in asked.items() if isinstance(value, dict)}
+        reply = client.get(address, query_string=asked | as_text)
         assert reply.status_code == 200
         check(reply, item["get"], document)
         if "post" in item:
-            jsonschema.validate(asked, item["post"]["requestBody"]["content"]["application/json"]["schema"])
+            schema = item["post"]["requestBody"]["content"]["application/json"]["schema"]
+            jsonschema.validate(asked, {**schema, "components": document["components"]})
             assert client.post(address, json=asked).json == reply.json
 
 

@@ -1,0 +1,52 @@
+"""A patient to and from the JSON that forms and other programs use."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import NODEFAULT, Struct
+
+from trialsift.model.errors import InputError
+from trialsift.model.patient import Patient
+
+_EXAMPLE = '{"age_years": 65, "diagnosis": {"name": "NSCLC"}}'
+
+
+def parse_patient(given: object) -> Patient:
+    """From JSON text, from what it decodes to, or from a `Patient`, whose values are checked too."""
+    try:
+        if isinstance(given, str | bytes):
+            given = msgspec.json.decode(given)
+        plain = msgspec.to_builtins(given)
+    except (ValueError, TypeError, RecursionError):
+        plain = None
+    if not isinstance(plain, Mapping):
+        raise InputError(f"The patient is not a JSON object; give one such as {_EXAMPLE}.")
+    if plain.get("format", 1) != 1:
+        raise InputError("The patient is not in format 1, which this version reads; upgrade trialsift.")
+    try:
+        return msgspec.convert(plain, Patient)
+    except msgspec.ValidationError as error:
+        problem, found, place = str(error).rpartition(" - at `$")
+        where = f"'s `{place.lstrip('.')[:100]}" if found else ""
+        raise InputError(
+            f"The patient{where} cannot be used ({(problem or place)[:120]}); correct it."
+        ) from None
+
+
+def patient_json(patient: Patient) -> str:
+    """Only what is known, which keeps an address or a form short."""
+    return msgspec.json.encode(_stated(patient)).decode()
+
+
+def _stated(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_stated(item) for item in value]
+    if not isinstance(value, Struct):
+        return value
+    return {
+        field.name: _stated(given)
+        for field in msgspec.structs.fields(value)
+        if (given := getattr(value, field.name))
+        != (field.default if field.default_factory is NODEFAULT else field.default_factory())
+    }
