@@ -86,7 +86,7 @@ class Client:
             engine = connect(replace(settings, url=url or settings.url), "reader")
         else:
             engine = Engine(BorrowedClient(url))
-        self._searcher = Searcher(engine, settings.index)
+        self._searcher = Searcher(engine, settings.index, settings.home_hospital)
 
     def search(
         self,

@@ -105,7 +105,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         """Runs in each worker, which so has connections of its own."""
         settings = self.settings
-        searcher = Searcher(connect(settings, "reader"), settings.index)
+        searcher = Searcher(connect(settings, "reader"), settings.index, settings.home_hospital)
         # Loads the vocabulary and the weights now, instead of during somebody's first search.
         with suppress(TrialsiftError):
             searcher.search(SearchRequest(q="lung cancer EGFR"))

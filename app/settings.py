@@ -49,6 +49,8 @@ class Settings:
     allowed_hosts: str = ""
     # The path under which a reverse proxy shows the pages.
     prefix: str = ""
+    # Hits say whether they are open here. It is written like the `facility` filter.
+    home_hospital: str = ""
     # Server processes; one to a core, up to four, when None.
     workers: int | None = None
 

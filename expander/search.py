@@ -12,13 +12,15 @@ from trialsift.expander.expansion.arms import DEFAULT_ARM, Arm, Expansion
 from trialsift.expander.expansion.case import Case
 from trialsift.expander.expansion.expand import expand
 from trialsift.expander.filters.facets import Count, aggregations, read_facets, read_hidden
+from trialsift.expander.filters.facilities import check_facilities, commonest_names, is_open_at
 from trialsift.expander.filters.human_pm import human_pm_filter
 from trialsift.expander.filters.structured import Filters, filter_clauses, lower_unknowns, reach_clause
 from trialsift.expander.ranking.compile import ranked_query
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.explain import Explainer
-from trialsift.expander.results.hits import Results, make_hit
+from trialsift.expander.results.hits import Hit, Results, make_hit
 from trialsift.indexer.engine.client import Engine, EngineError
+from trialsift.indexer.generations.facilities import facility_words
 from trialsift.indexer.generations.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
 from trialsift.model.query import NO_EDITS, Edits
@@ -53,7 +55,9 @@ class _Reply(Struct):
 class Searcher:
     """Searches the trials behind an alias. One searcher can serve many threads."""
 
-    def __init__(self, engine: Engine, alias: str) -> None:
+    def __init__(self, engine: Engine, alias: str, home_hospital: str = "") -> None:
+        check_facilities((home_hospital,) if home_hospital else ())
+        self.home_hospital = home_hospital
         self.engine = engine
         self.alias = alias
         self.generation: Callable[[], Generation] = LiveGeneration(engine, alias).get
@@ -79,11 +83,27 @@ class Searcher:
         explainer = Explainer(case)
         near = request.filters.near
         hits = [make_hit(found.trial, explainer, near, found.score or 0.0) for found in reply.hits.hits]
+        self.mark_home(hits, [found.trial for found in reply.hits.hits])
         results = Results(reply.hits.total.value, hits, case.expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
             results.hidden = read_hidden(reply.aggregations, results.total, clauses)
         return results
+
+    def mark_home(self, hits: Sequence[Hit], trials: Sequence[TaggedTrial]) -> None:
+        if self.home_hospital:
+            for hit, trial in zip(hits, trials, strict=True):
+                hit.open_at_home = is_open_at(trial, self.home_hospital)
+
+    def facilities(self, typed: str) -> list[str]:
+        """Names for the `facility` filter, from a sample of the trials that are open at such a site."""
+        words = " ".join(facility_words(typed))
+        if len(words) < 2:
+            return []
+        query = {"match_phrase_prefix": {"open_facilities": {"query": words, "max_expansions": 200}}}
+        fields = ["nct_id", "status", "sites.facility", "sites.city", "sites.status"]
+        body = {"query": {"bool": {"filter": query}}, "size": 100, "_source": fields}
+        return commonest_names((found.trial for found in self.ask(self.generation(), body).hits.hits), words)
 
     def ranked_ids(self, request: SearchRequest) -> list[tuple[str, float]]:
         """The ids and scores that `search` would list, without reading any trial."""

@@ -86,6 +86,7 @@ class Trial(Struct, omit_defaults=True, gc=False):
     enrollment: int | None = None
     start_date: str = ""
     completion_date: str = ""
+    first_posted: str = ""
     last_update: str = ""
     sites: list[Site] = []
     contacts: list[Contact] = []

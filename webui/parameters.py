@@ -1,6 +1,7 @@
 """The parameters of the pages and the API: read from an address, a form or JSON, and written to links."""
 
 from collections.abc import Collection, Iterable
+from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, get_origin
 from urllib.parse import parse_qs, urlencode
@@ -11,7 +12,14 @@ from msgspec import Meta, Struct
 
 from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM, Arm, arm_named
 from trialsift.expander.filters.places import find_place
-from trialsift.expander.filters.structured import PHASES, STUDY_TYPES, Filters, parse_codes, parse_status
+from trialsift.expander.filters.structured import (
+    PHASES,
+    STUDY_TYPES,
+    Filters,
+    parse_codes,
+    parse_ids,
+    parse_status,
+)
 from trialsift.expander.request import DEFAULT_SIZE, MAX_SIZE, SearchRequest, Sort
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
@@ -50,6 +58,9 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
     human_pm: Annotated[bool, _about("Only trials flagged Human PM for this query.")] = False
     near: Annotated[str, _about("A town, such as `Portland, Maine`, or `lat,lon`.")] = ""
     within: Annotated[float | None, _about("Only trials with an open site this many km from `near`.")] = None
+    facility: Annotated[_Values, _list_of("Hospitals with an open site: `name`, or `name, town`.")] = ()
+    ids: Annotated[tuple[str, ...], _about("Only these trials; commas or spaces may join the ids.")] = ()
+    since: Annotated[date | None, _about("Only trials new or reopened on this day or later.")] = None
     sort: Annotated[Sort, _about("The order of the hits.")] = "fit"
     size: Annotated[int, _about("How many hits to return.", ge=0, le=MAX_SIZE)] = DEFAULT_SIZE
     offset: Annotated[int, _about("How many hits to skip.", ge=0)] = 0
@@ -75,6 +86,9 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
             human_pm=self.human_pm,
             near=find_place(self.near) if self.near else None,
             within_km=self.within,
+            facility=self.facility,
+            ids=parse_ids(self.ids),
+            since=self.since,
         )
 
     def search_request(self) -> SearchRequest:

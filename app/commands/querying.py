@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 
 from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM
 from trialsift.expander.filters.places import find_place
-from trialsift.expander.filters.structured import Filters, parse_codes, parse_status
+from trialsift.expander.filters.structured import Filters, parse_codes, parse_ids, parse_status
 from trialsift.expander.request import DEFAULT_SIZE
 from trialsift.expander.search import Searcher
 from trialsift.model.query import MAX_QUERY_CHARACTERS
@@ -44,6 +45,11 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--country", multiple=True, help="A country with a site, spelt as in the registry.")
     @click.option("--near", metavar="PLACE", help="A town, or lat,lon, to measure distances from.")
     @click.option("--within", type=float, metavar="KM", help="Only trials with an open site this near.")
+    @click.option("--facility", multiple=True, help="Only trials open at this hospital: NAME, or NAME, TOWN.")
+    @click.option("--ids", multiple=True, help="Only these trials, with commas or spaces between their ids.")
+    @click.option(
+        "--since", type=click.DateTime(["%Y-%m-%d"]), help="Only trials new or reopened since then."
+    )
     @wraps(command)
     def with_filters(
         status: tuple[str, ...],
@@ -51,11 +57,21 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         country: tuple[str, ...],
         near: str | None,
         within: float | None,
+        facility: tuple[str, ...],
+        ids: tuple[str, ...],
+        since: datetime | None,
         **others: Any,
     ) -> None:
         place = find_place(near) if near else None
         filters = Filters(
-            parse_status(status), parse_codes(phase), countries=country, near=place, within_km=within
+            parse_status(status),
+            parse_codes(phase),
+            countries=country,
+            near=place,
+            within_km=within,
+            facility=facility,
+            ids=parse_ids(ids),
+            since=since.date() if since else None,
         )
         command(filters=filters, **others)
 
@@ -64,7 +80,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def open_searcher() -> Searcher:
     settings = Settings.from_environment()
-    return Searcher(connect(settings, "reader"), settings.index)
+    return Searcher(connect(settings, "reader"), settings.index, settings.home_hospital)
 
 
 def show(line: str, **style: Any) -> None:

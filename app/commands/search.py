@@ -80,7 +80,8 @@ def _show_hit(rank: int, hit: Hit) -> None:
 def _show_totals(results: Results) -> None:
     show(f"{len(results.hits)} of {wording.count(results.total, 'trial')}.")
     if results.facets and results.facets.unplaced:
-        show(f"{results.facets.unplaced:,} of them have no coordinates and may be anywhere.")
+        known, unplaced = results.facets.in_reach, results.facets.unplaced
+        show(f"{known:,} known to be in reach; {unplaced:,} with no coordinates may be.")
     if results.hidden and results.hidden.total:
         causes = ", ".join(f"{name} {number:,}" for name, number in results.hidden.by_filter.items())
         remedy = " Add --status any for closed trials." if "status" in results.hidden.by_filter else ""

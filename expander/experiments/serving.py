@@ -51,6 +51,7 @@ def _interleaved(searcher: Searcher, arms: Sequence[Arm], coin: Random, asked: S
     explainer = Explainer(Case(expansion, searcher.generation().vocabulary))
     trials = searcher.trials([trial for trial, _ in page])
     hits = [make_hit(trial, explainer, asked.filters.near) for trial in trials]
+    searcher.mark_home(hits, trials)
     return Served(replace(results, hits=hits), leader, page)
 
 

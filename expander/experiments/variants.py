@@ -35,7 +35,7 @@ class Variant(msgspec.Struct, frozen=True):
 
     def searcher(self, usual: Searcher) -> Searcher:
         """Held to one generation, so that a load that goes live meanwhile does not change the results."""
-        return (Searcher(usual.engine, self.index) if self.index else usual).pinned()
+        return (Searcher(usual.engine, self.index, usual.home_hospital) if self.index else usual).pinned()
 
 
 BUILT_IN = {name: Variant(arm) for name, arm in ARMS.items()}

@@ -1,13 +1,14 @@
 """Counts beside the filters: how many trials each value has, and how many each filter hides.
 
-A facet is counted under all filters but its own, so that a count is what choosing that value would list.
+A count is what choosing that value would list, together with the values of its facet that are chosen already.
 """
 
 from typing import Any
 
 from msgspec import Struct
 
-from trialsift.model.tags.checks import Clause, all_of
+from trialsift.expander.filters.structured import OPEN_OR_UNKNOWN
+from trialsift.model.tags.checks import Clause, all_of, none_of
 from trialsift.model.trial import CLOSED_STATUSES
 
 _FIELDS = {"status": "status", "phase": "phases", "study_type": "study_type", "country": "countries"}
@@ -23,6 +24,8 @@ class Facets(Struct):
     human_pm: int
     # Listed despite a limit on distance, because their sites cannot be placed.
     unplaced: int
+    # Known to have a site within the distance; None without a limit.
+    in_reach: int | None = None
 
 
 class Hidden(Struct):
@@ -55,7 +58,12 @@ def aggregations(clauses: dict[str, Clause], human_pm: Clause, in_reach: Clause 
 
     counts: dict[str, Any] = {name: {"filter": without(name)} for name in (*clauses, *_FIELDS)}
     for name, field in _FIELDS.items():
-        counts[name]["aggs"] = {"values": {"terms": {"field": field, "size": _MAX_VALUES}}}
+        values = {"values": {"terms": {"field": field, "size": _MAX_VALUES}}}
+        counts[name]["aggs"] = values
+        # A status takes the place of the default, and any other choice adds to those made.
+        if clauses.get(name, OPEN_OR_UNKNOWN) != OPEN_OR_UNKNOWN:
+            unlisted = all_of([without(name), none_of(clauses[name])])
+            counts[f"{name}_unlisted"] = {"filter": unlisted, "aggs": values}
     counts["matching"] = {"filter": {"match_all": {}}}
     counts["flagged"] = {"filter": all_of([without("human_pm"), human_pm])}
     if in_reach:
@@ -66,19 +74,28 @@ def aggregations(clauses: dict[str, Clause], human_pm: Clause, in_reach: Clause 
 def read_facets(counts: dict[str, Count], total: int) -> Facets:
     def values(name: str) -> dict[str, int]:
         terms = counts[name].values
-        return {bucket.key: bucket.doc_count for bucket in terms.buckets if bucket.key} if terms else {}
+        found = {bucket.key: bucket.doc_count for bucket in terms.buckets if bucket.key} if terms else {}
+        if name.startswith("status") and (missing := counts[name].doc_count - sum(found.values())):
+            found["UNKNOWN"] = found.get("UNKNOWN", 0) + missing
+        return found
+
+    def listed(name: str) -> dict[str, int]:
+        if f"{name}_unlisted" not in counts:
+            return values(name)
+        added = values(f"{name}_unlisted")
+        return {value: total + added.get(value, 0) for value in values(name)}
 
     status, any_status = values("status"), counts["status"].doc_count
-    if missing := any_status - sum(status.values()):
-        status["UNKNOWN"] = status.get("UNKNOWN", 0) + missing
+    in_reach = counts["in_reach"].doc_count if "in_reach" in counts else None
     closed = sum(status.get(code, 0) for code in CLOSED_STATUSES)
     return Facets(
-        status={**status, "open": any_status - closed, "any": any_status},
-        phase=values("phase"),
-        study_type=values("study_type"),
-        country=values("country"),
+        status={**listed("status"), "open": any_status - closed, "any": any_status},
+        phase=listed("phase"),
+        study_type=listed("study_type"),
+        country=listed("country"),
         human_pm=counts["flagged"].doc_count,
-        unplaced=total - counts["in_reach"].doc_count if "in_reach" in counts else 0,
+        unplaced=0 if in_reach is None else total - in_reach,
+        in_reach=in_reach,
     )
 
 

@@ -1,18 +1,21 @@
 """Places on the globe, from an offline gazetteer."""
 
+import math
 import mmap
 import re
 import unicodedata
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nlargest
 from importlib.resources import as_file, files
 from operator import attrgetter
 
 import msgspec
 from msgspec import Struct
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-from trialsift.indexer.sources.countries import FORMER_NAMES, present_name
+from trialsift.indexer.sources.countries import ANYWHERE, FORMER_NAMES, present_name, region_name
 from trialsift.model.errors import InputError
 from trialsift.model.text.folding import name_key
 
@@ -46,6 +49,20 @@ _PROVINCES = {
     "GB": {"ENG": "England", "NIR": "Northern Ireland", "SCT": "Scotland", "WLS": "Wales"},
 }
 _SHORT_NAMES = {"GB": ("UK", "Great Britain"), "KR": ("Korea",), "AE": ("UAE",)}
+# Where the registry and GeoNames name a country differently.
+_REGISTRY_NAMES = {
+    "CI": "Côte D'Ivoire",
+    "MM": "Burma",
+    "MO": "Macau",
+    "NL": "Netherlands",
+    "PS": "Palestinian Territories",
+}
+# Newcastle upon Tyne, Frankfurt am Main: people leave out all but the first part.
+_LONG_NAME = re.compile(r"(.+?) (upon|on|am|an der|im|sur|en|de) .+")
+# A site may lie some way from the nearest town that is large enough to be listed.
+_BORDER_MARGIN_KM = 30
+_LONGEST_NAME = 4
+_EARTH_RADIUS_KM = 6371.0088
 _COORDINATES = re.compile(r"\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*")
 
 
@@ -53,6 +70,13 @@ class Place(Struct, frozen=True):
     name: str
     lat: float
     lon: float
+
+    def km_to(self, lat: float, lon: float) -> float:
+        """Along the great circle, by the haversine formula."""
+        here, there = math.radians(self.lat), math.radians(lat)
+        across = math.cos(here) * math.cos(there) * math.sin(math.radians(lon - self.lon) / 2) ** 2
+        haversine = math.sin((there - here) / 2) ** 2 + across
+        return 2 * _EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
 
 
 class _City(Struct, gc=False):
@@ -79,15 +103,23 @@ class Gazetteer:
         self._countries = msgspec.json.decode((data / "countries.json").read_bytes(), type=dict[str, _Region])
         self._states = msgspec.json.decode((data / "us_states.json").read_bytes(), type=dict[str, _Region])
         self._cities: dict[str, tuple[_City, ...]] = {}
+        # The largest town of each state, province and country.
+        self._chief_towns: dict[str, _City] = {}
+        self._noted: set[tuple[str, str]] = set()
+        self.regions_near = lru_cache(256)(self._regions_near)
         # Mapped rather than read, so that its 30 MB go back to the system afterwards.
         with as_file(data / "cities5000.json") as path, path.open("rb") as file:
             self._index(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
     def _index(self, document: mmap.mmap) -> None:
         cities = msgspec.json.decode(document, type=dict[int, _City]).values()
-        for city in sorted(cities, key=attrgetter("population"), reverse=True):
+        self._largest_first = sorted(cities, key=attrgetter("population"), reverse=True)
+        for city in self._largest_first:
             key = _key(city.name)
-            self._cities[key] = (*self._cities.get(key, ()), city)
+            short = _LONG_NAME.fullmatch(key)
+            for name in (key, short[1]) if short else (key,):
+                self._cities[name] = (*self._cities.get(name, ()), city)
+            self._note_regions(city)
         self._keys = sorted(self._cities)
         nothing = msgspec.Raw()
         for city in cities:
@@ -97,6 +129,14 @@ class Gazetteer:
                     self._add_other_name(key, city)
             city.alternatenames = nothing  # or it would keep the file mapped
 
+    def _note_regions(self, city: _City) -> None:
+        if (city.countrycode, city.admin1code) not in self._noted:
+            self._noted.add((city.countrycode, city.admin1code))
+            for region in self._regions(city):
+                # A code such as "LA" may as well stand for a town.
+                if len(region) > 3:
+                    self._chief_towns.setdefault(region, city)
+
     def _add_other_name(self, key: str, city: _City) -> None:
         """Only a small town's own name gives way to it."""
         namesakes = self._cities.get(key, ())
@@ -104,13 +144,34 @@ class Gazetteer:
         self._cities[key] = (city, *namesakes) if leads else (*namesakes, city)
 
     def find(self, text: str) -> Place | None:
-        """The largest town of that name, in the state or country that follows the name if one does."""
+        """The largest town of that name, in the state or country that follows the name if one does.
+
+        A state or a country stands for its largest town, and a mistyped name for the nearest spelling.
+        """
         words = _key(text).split()
-        for length in range(len(words), 0, -1):
-            region = " ".join(words[length:])
-            for city in self._cities.get(" ".join(words[:length]), ()):
-                if not region or region in self._regions(city):
-                    return self._place(city)
+        splits = [(" ".join(words[:at]), " ".join(words[at:])) for at in range(len(words), 0, -1)]
+        towns = (city for name, region in splits for city in self._named(name, region))
+        town, chief = next(towns, None), self._chief_towns.get(" ".join(words))
+        if chief and not (town and town.population >= _RENOWNED_POPULATION):
+            town = chief
+        town = town or self._mistyped(splits[-_LONGEST_NAME:])
+        return self._place(town) if town else None
+
+    def _named(self, name: str, region: str) -> list[_City]:
+        return [city for city in self._cities.get(name, ()) if not region or region in self._regions(city)]
+
+    def _mistyped(self, splits: list[tuple[str, str]]) -> _City | None:
+        for name, region in splits:
+            if (
+                len(name) > 4
+                and name not in self._cities
+                and (not region or len(region) < 4 or region in self._chief_towns)
+            ):
+                slips = 1 if len(name) < 9 else 2
+                near = process.extract(name, self._keys, scorer=OSA.distance, score_cutoff=slips, limit=50)
+                towns = [(edits, city) for key, edits, _ in near for city in self._named(key, region)]
+                if towns:
+                    return min(towns, key=lambda town: (town[0], -town[1].population))[1]
         return None
 
     def complete(self, prefix: str, size: int = 8) -> list[Place]:
@@ -123,8 +184,22 @@ class Gazetteer:
         return list(places.values())
 
     def _place(self, city: _City) -> Place:
-        region = self._state(city) or self._countries[city.countrycode]
-        return Place(f"{city.name}, {region.name}", city.latitude, city.longitude)
+        state = self._state(city)
+        province = _PROVINCES.get(city.countrycode, {}).get(city.admin1code, "").partition("/")[0]
+        parts = (city.name, state.name if state else province, self._countries[city.countrycode].name)
+        return Place(", ".join(filter(None, parts)), city.latitude, city.longitude)
+
+    def _regions_near(self, place: Place, km: float) -> list[str]:
+        """The countries and states in which a site without coordinates might be that near."""
+        reach = km + _BORDER_MARGIN_KM
+        degrees = math.degrees(reach / _EARTH_RADIUS_KM)
+        band = (city for city in self._largest_first if abs(city.latitude - place.lat) <= degrees)
+        regions = {ANYWHERE}
+        for city in (city for city in band if place.km_to(city.latitude, city.longitude) <= reach):
+            country, state = self._countries[city.countrycode].name, self._state(city)
+            names = (country, _REGISTRY_NAMES.get(city.countrycode, country))
+            regions |= {*map(region_name, names), region_name(country, state.name if state else "")}
+        return sorted(regions)
 
     def _state(self, city: _City) -> _Region | None:
         return self._states.get(city.admin1code) if city.countrycode == "US" else None

@@ -1,11 +1,14 @@
 """The structured filters, which alone can hide a trial. A missing value is unknown, never a mismatch."""
 
+import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Literal, Self
 
 from msgspec import Struct
 
-from trialsift.expander.filters.places import Place
+from trialsift.expander.filters.facilities import check_facilities, facility_clause
+from trialsift.expander.filters.places import Place, gazetteer
 from trialsift.expander.results.reasons import Conflict
 from trialsift.expander.results.wording import age_range
 from trialsift.indexer.sources.countries import present_name
@@ -17,6 +20,9 @@ from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, OTHER_SEX, STA
 PHASES = ("EARLY_PHASE1", "PHASE1", "PHASE2", "PHASE3", "PHASE4", "NA")
 STUDY_TYPES = ("INTERVENTIONAL", "OBSERVATIONAL", "EXPANDED_ACCESS")
 
+OPEN_OR_UNKNOWN = none_of({"terms": {"status": CLOSED_STATUSES}})
+
+MAX_IDS = 5_000
 MAX_WITHIN_KM = 20_100  # halfway round the globe
 # About what naming the disease in the headline earns, so that a far better fit still comes first.
 OPEN_STATUS_BONUS = 0.8
@@ -24,6 +30,7 @@ OPEN_STATUS_BONUS = 0.8
 UNPLACED_FACTOR = 0.001
 # Ages converted from months or weeks must not miss an equal limit by a rounding error.
 _AGE_TOLERANCE_YEARS = 0.001
+_ID = re.compile(r"NCT\d{8}|EXAMPLE-\d+")
 
 
 class Filters(Struct, frozen=True):
@@ -35,14 +42,26 @@ class Filters(Struct, frozen=True):
     # Distances are measured from here; only `within_km` makes that a filter.
     near: Place | None = None
     within_km: float | None = None
+    # Open at any of these hospitals; among these trials; new or reopened on this day or later.
+    facility: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    since: date | None = None
 
     def __post_init__(self) -> None:
         statuses = () if self.status in ("open", "any") else self.status
-        for given in (statuses, self.phases, self.study_types, self.countries):
+        for given in (statuses, self.phases, self.study_types, self.countries, self.facility, self.ids):
             if isinstance(given, str):
                 raise InputError(f"A filter takes several values; write ({given[:40]!r},) for just one.")
         if isinstance(self.near, str):
             raise InputError("`near` takes a place, not its name; get one from `trialsift.find_place`.")
+        if isinstance(self.since, str):
+            raise InputError("`since` takes a date, not text; get one from `date.fromisoformat`.")
+        check_facilities(self.facility)
+        if len(self.ids) > MAX_IDS:
+            raise InputError(f"There are over {MAX_IDS:,} ids; give fewer.")
+        for nct_id in self.ids:
+            if not _ID.fullmatch(nct_id):
+                raise InputError(f"{nct_id[:40]!r} is not a trial's id; give ids such as NCT01234567.")
         _check_codes("status", statuses, STATUSES, also="open, any, or from ")
         _check_codes("phase", self.phases, PHASES)
         _check_codes("study type", self.study_types, STUDY_TYPES)
@@ -78,11 +97,16 @@ def parse_codes(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(code.strip().upper() for value in values for code in value.split(",") if code.strip())
 
 
+def parse_ids(values: Iterable[str]) -> tuple[str, ...]:
+    """From lists with commas, semicolons, spaces or line breaks."""
+    return tuple(dict.fromkeys(re.findall(r"[^\s,;]+", " ".join(values).upper())))
+
+
 def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str, Clause]:
     """A clause for each filter in use, by name. Human PM depends on the query, so the searcher adds it."""
     clauses = patient_clauses(patient) if patient else {}
     if filters.status == "open":
-        clauses["status"] = none_of({"terms": {"status": CLOSED_STATUSES}})
+        clauses["status"] = OPEN_OR_UNKNOWN
     elif filters.status != "any":
         # UNKNOWN also stands for a missing status, which can only be selected by ruling out the others.
         others = [status for status in STATUSES if status not in filters.status]
@@ -97,9 +121,25 @@ def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str
         clauses["study_type"] = {"terms": {"study_type": filters.study_types}}
     if filters.countries:
         clauses["country"] = {"terms": {"countries": list(map(present_name, filters.countries))}}
-    if in_reach := reach_clause(filters):
-        clauses["distance"] = {"bool": {"should": [in_reach, {"term": {"unplaced_sites": True}}]}}
+    if (in_reach := reach_clause(filters)) and filters.near and filters.within_km:
+        regions = gazetteer().regions_near(filters.near, filters.within_km)
+        clauses["distance"] = {"bool": {"should": [in_reach, {"terms": {"unplaced_regions": regions}}]}}
+    if filters.facility:
+        clauses["facility"] = facility_clause(filters.facility)
+    if filters.ids:
+        clauses["ids"] = {"bool": {"should": [{"terms": {f: filters.ids}} for f in ("nct_id", "former_ids")]}}
+    if filters.since:
+        clauses["since"] = _since_clause(filters.since)
     return clauses
+
+
+def _since_clause(day: date) -> Clause:
+    posted, seen_open, updated = (
+        {"range": {name: {"gte": day.isoformat()}}} for name in ("first_posted", "seen_open", "updated")
+    )
+    # A trial that gives no date of posting may be as new as its last update.
+    undated = {"bool": {"filter": updated, "must_not": {"exists": {"field": "first_posted"}}}}
+    return {"bool": {"should": [posted, seen_open, undated]}}
 
 
 def patient_clauses(patient: Patient) -> dict[str, Clause]:

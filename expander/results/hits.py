@@ -18,7 +18,7 @@ _REGISTRY_ID = re.compile(r"NCT\d{8}")
 _LISTED_TYPES = (*DRUG_TYPES, "")
 
 
-class Hit(Struct):
+class Hit(Struct, kw_only=True):
     """A trial, as it bears on one query."""
 
     nct_id: str
@@ -45,6 +45,8 @@ class Hit(Struct):
     conflicts: list[Conflict]
     human_pm: HumanPM
     only_by_expansion: bool
+    # None unless the operator has named a home hospital.
+    open_at_home: bool | None = None
 
 
 class Results(Struct):

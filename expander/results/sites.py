@@ -1,13 +1,9 @@
 """A trial's sites, by their distance from a place."""
 
-import math
-
 import msgspec
 
 from trialsift.expander.filters.places import Place
 from trialsift.model.trial import Site, Trial
-
-EARTH_RADIUS_KM = 6371.0088
 
 
 class LocatedSite(Site, kw_only=True):
@@ -16,13 +12,9 @@ class LocatedSite(Site, kw_only=True):
 
 
 def distance_km(place: Place | None, site: Site) -> float | None:
-    """Along the great circle, by the haversine formula."""
     if place is None or site.lat is None or site.lon is None:
         return None
-    here, there = math.radians(place.lat), math.radians(site.lat)
-    across = math.cos(here) * math.cos(there) * math.sin(math.radians(site.lon - place.lon) / 2) ** 2
-    haversine = math.sin((there - here) / 2) ** 2 + across
-    return round(2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine))), 1)
+    return round(place.km_to(site.lat, site.lon), 1)
 
 
 def nearest_site(sites: list[Site], place: Place) -> LocatedSite | None:

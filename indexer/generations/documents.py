@@ -6,7 +6,8 @@ import msgspec
 from msgspec import field
 from msgspec.structs import asdict
 
-from trialsift.indexer.sources.countries import present_name
+from trialsift.indexer.generations.facilities import facility_key
+from trialsift.indexer.sources.countries import ANYWHERE, present_name, region_name
 from trialsift.indexer.sources.versions import Version
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.trial import CLOSED_STATUSES, Site, TaggedTrial, Trial
@@ -17,7 +18,8 @@ Point = tuple[float, float]
 
 class Document(TaggedTrial, kw_only=True, omit_defaults=True):
     fingerprint: int
-    unplaced_sites: bool
+    unplaced_regions: list[str] = field(default_factory=list)
+    open_facilities: list[str] = field(default_factory=list)
     updated: str = ""
     countries: list[str] = field(default_factory=list)
     locations: list[Point] = field(default_factory=list)
@@ -46,10 +48,14 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
     open_sites = version.open_sites
     # Whoever asks for closed trials near a place means the sites that they had.
     reachable = version.sites if version.status in CLOSED_STATUSES else open_sites
+    unplaced = {region_name(site.country, site.state) for site in reachable if site.lat is None}
     document = Document(
         **asdict(annotator.annotate(Trial(**fields))),
         fingerprint=fingerprint,
-        unplaced_sites=not version.sites or any(site.lat is None for site in reachable),
+        unplaced_regions=sorted(unplaced) if version.sites else [ANYWHERE],
+        open_facilities=sorted(
+            {facility_key(site.facility, site.city) for site in open_sites if site.facility}
+        ),
         updated=version.last_update,
         countries=sorted({present_name(site.country) for site in version.sites} - {""}),
         locations=_points(version.sites),

@@ -41,7 +41,7 @@ NAME_FIELDS = (
     "sites.country",
 )
 _CODE_FIELDS = ("primary_purpose", "interventions.type", "arms.type", "sites.status")
-_DATE_FIELDS = ("start_date", "completion_date", "last_update")
+_DATE_FIELDS = ("start_date", "completion_date", "first_posted", "last_update")
 _KEYWORD = {"type": "keyword", "ignore_above": 500}
 
 
@@ -70,7 +70,9 @@ def trial_fields(layout: IndexSettings) -> dict[str, Any]:
         "updated": {"type": "date"},
         "locations": {"type": "geo_point"},
         "open_locations": {"type": "geo_point"},
-        "unplaced_sites": {"type": "boolean"},
+        "unplaced_regions": _KEYWORD,
+        "open_facilities": {"type": "text", "analyzer": "whitespace", "norms": False},
+        "seen_open": {"type": "date"},
         "fingerprint": {"type": "long", "index": False},
     }
 

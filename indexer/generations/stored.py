@@ -20,7 +20,7 @@ _TIMEOUT_SECONDS = 120.0
 class _Hit(msgspec.Struct, gc=False):
     sort: tuple[str]
     source: msgspec.Raw = msgspec.field(name="_source", default=msgspec.Raw())
-    fields: dict[str, list[int]] = {}
+    fields: dict[str, list[Any]] = {}
 
 
 class _Hits(msgspec.Struct):
@@ -50,9 +50,12 @@ def read_fingerprints(engine: Engine, index: str) -> dict[str, int]:
     return {hit.sort[0]: hit.fields["fingerprint"][0] for hit in _scan(engine, index, wanted)}
 
 
-def read_open_ids(engine: Engine, index: str) -> set[str]:
+def read_openings(engine: Engine, index: str) -> dict[str, str]:
+    """For each open trial, the day on which a load saw it open, or "" if it has been open since the first."""
+    day = {"field": "seen_open", "format": "yyyy-MM-dd"}
     wanted = {"query": {"terms": {"status": OPEN_STATUSES}}, "stored_fields": "_none_", "size": 10_000}
-    return {hit.sort[0] for hit in _scan(engine, index, wanted)}
+    hits = _scan(engine, index, {**wanted, "docvalue_fields": [day]})
+    return {hit.sort[0]: hit.fields.get("seen_open", [""])[0] for hit in hits}
 
 
 def read_terms(engine: Engine, index: str) -> Iterator[Terms]:

@@ -15,7 +15,7 @@ from trialsift.indexer.generations.generation import (
     packaged_vocabulary,
 )
 from trialsift.indexer.generations.info import Info, Scope
-from trialsift.indexer.generations.stored import read_fingerprints, read_open_ids, read_stored
+from trialsift.indexer.generations.stored import read_fingerprints, read_openings, read_stored
 from trialsift.indexer.loading.building import build_afresh, build_on
 from trialsift.indexer.loading.frame import Job
 from trialsift.indexer.loading.options import Options
@@ -58,7 +58,7 @@ def sync(engine: Engine, alias: str, registry: Registry, options: Options | None
         held = read_fingerprints(engine, live.index)
         # A trial that has closed no longer matches the scope's statuses, so they are applied here instead.
         changes = registry.studies(Scope(scope.condition), since.isoformat())
-        stale = registry.gone_stale(scope.condition, read_open_ids(engine, live.index))
+        stale = registry.gone_stale(scope.condition, set(read_openings(engine, live.index)))
         records = chain(_held_or_wanted(changes, held, scope.statuses), stale)
         build_on(job, live, held, records, registry.processed_on(), syncs=True)
     return job.summary

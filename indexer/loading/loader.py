@@ -11,6 +11,7 @@ from trialsift.indexer.generations.documents import Terms, annotator_for, encode
 from trialsift.indexer.generations.stored import read_terms, read_versions
 from trialsift.indexer.loading.draft import Draft
 from trialsift.indexer.loading.frame import Job
+from trialsift.indexer.loading.openings import Openings
 from trialsift.indexer.loading.workers import Batch, Prepared, prepare_all
 from trialsift.indexer.sources.formats.record import Record
 from trialsift.indexer.sources.versions import Version, fingerprint, resolve
@@ -35,6 +36,7 @@ class Loader:
         # The trials that belong in the draft, and the fingerprints of their present versions.
         self.trials = dict(held) if keep_held else {}
         self._terms = TermCounts()
+        self._openings = Openings(job)
         self._writer = BulkWriter(job.engine, draft.write_alias)
 
     def load(self, records: Iterable[Record]) -> None:
@@ -109,7 +111,7 @@ class Loader:
             document = encode_document(version, prepared.fingerprint, annotator_for(self._vocabulary.packed))
         if not self._draft.exists:  # an update that changes nothing leaves no trace
             self._draft.create()
-        self._writer.put(nct_id, document)
+        self._writer.put(nct_id, self._openings.stamp(nct_id, document))
         self._job.summary.sent += 1
         if not self._held:
             terms = msgspec.json.decode(document, type=Terms)

@@ -21,3 +21,12 @@ FORMER_NAMES = {
 
 def present_name(country: str) -> str:
     return FORMER_NAMES.get(country, country)
+
+
+ANYWHERE = "?"
+
+
+def region_name(country: str, state: str = "") -> str:
+    """Where a site without coordinates lies. Only the United States' states are spelt reliably."""
+    country = present_name(country)
+    return f"{country}/{state}" if country == "United States" and state else country or ANYWHERE

@@ -116,8 +116,10 @@ def test_each_count_is_what_choosing_it_lists(searcher):
         return searcher.search(SearchRequest(LUNG, filters=replace(filters, **changes), size=0)).total
 
     assert len(facets.phase) > 1 < len(facets.country)
-    assert facets.phase == {phase: total(phases=(phase,)) for phase in facets.phase}
-    assert facets.country == {country: total(countries=(country,)) for country in facets.country}
+    assert facets.phase == {phase: total(phases=("PHASE2", phase)) for phase in facets.phase}
+    assert facets.country == {
+        country: total(countries=("United States", country)) for country in facets.country
+    }
     assert facets.study_type == {kind: total(study_types=(kind,)) for kind in facets.study_type}
     assert facets.human_pm == total(human_pm=True) > 0
 

@@ -24,7 +24,7 @@ blueprint = Blueprint("api", __name__, url_prefix="/api")
 OPERATIONS: list[Operation] = []
 
 _READING = ("q", "patient", "arm", "remove", "choose")
-_FILTERS = ("status", "phase", "study_type", "country", "near", "within")
+_FILTERS = ("status", "phase", "study_type", "country", "near", "within", "facility", "ids", "since")
 _SEARCH = (*_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
 
 View = TypeVar("View", bound=Callable[..., Struct])
@@ -42,6 +42,10 @@ class Similar(Struct):
 
 class Completions(Struct):
     completions: list[Completion]
+
+
+class Facilities(Struct):
+    facilities: list[str]
 
 
 class Places(Struct):
@@ -118,6 +122,12 @@ def places(asked: Parameters) -> Places:
     return Places(gazetteer().complete(asked.q[:MAX_PLACE_CHARACTERS]))
 
 
+@operation("/facilities", "q")
+def facilities(asked: Parameters) -> Facilities:
+    """Hospitals with an open site whose name has the words of `q`, as `facility` takes them."""
+    return Facilities(searcher().facilities(asked.q[:MAX_ADDRESS_QUERY]))
+
+
 @operation("/status")
 def status(_: Parameters) -> DataStatus:
     """How many trials are loaded, and the date of the data."""
@@ -132,4 +142,6 @@ def openapi() -> Response:
 def _details(trials: list[TaggedTrial], asked: Parameters) -> list[TrialDetails]:
     expansion = searcher().expand(*asked.reading())
     vocabulary, near = searcher().generation().vocabulary, asked.filters().near
-    return [trial_details(found, expansion, vocabulary, near) for found in trials]
+    details = [trial_details(found, expansion, vocabulary, near) for found in trials]
+    searcher().mark_home(details, trials)
+    return details

@@ -44,6 +44,7 @@ def parse_json(data: bytes) -> Trial:
         enrollment=design.enrollment_info.count,
         start_date=values.date(status.start_date_struct.date),
         completion_date=values.date(status.completion_date_struct.date),
+        first_posted=values.date(status.study_first_post_date_struct.date),
         last_update=values.date(status.last_update_post_date_struct.date),
         sites=[_site(location) for location in protocol.contacts_locations_module.locations],
         contacts=_contacts(protocol.contacts_locations_module.central_contacts),

@@ -24,6 +24,7 @@ class Status(Part):
     last_known_status: str = ""
     start_date_struct: Dated = field(default_factory=Dated)
     completion_date_struct: Dated = field(default_factory=Dated)
+    study_first_post_date_struct: Dated = field(default_factory=Dated)
     last_update_post_date_struct: Dated = field(default_factory=Dated)
 
 

@@ -59,6 +59,7 @@ def parse_csv(data: bytes) -> Trial:
         enrollment=values.count(cell("enrollment")),
         start_date=values.date(cell("start date")),
         completion_date=values.date(cell("completion date")),
+        first_posted=values.date(cell("first posted")),
         last_update=values.date(cell("last update posted", "last updated")),
         sites=[_site(item) for item in items("locations")],
     )

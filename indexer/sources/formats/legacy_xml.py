@@ -64,6 +64,7 @@ def parse_xml(data: bytes) -> Trial:
         enrollment=values.count(study.text("enrollment")),
         start_date=values.date(study.text("start_date")),
         completion_date=values.date(study.text("completion_date")),
+        first_posted=values.date(study.text("study_first_posted") or study.text("firstreceived_date")),
         last_update=values.date(study.text("last_update_posted") or study.text("lastchanged_date")),
         sites=[_site(location) for location in study["location"]],
         contacts=_contacts(study["overall_contact"] + study["overall_contact_backup"]),

@@ -28,7 +28,7 @@ def test_a_document_has_tags_and_the_fields_that_filters_need(load, live):
     assert "D008175" in placed["tags"]
     assert (placed["countries"], placed["updated"]) == (["France", "Spain"], "2025-03")
     assert (placed["open_locations"], len(placed["locations"])) == ([[-3.7, 40.4]], 2)
-    assert (placed["unplaced_sites"], unplaced["unplaced_sites"]) == (False, True)
+    assert ("unplaced_regions" in placed, "unplaced_regions" in unplaced) == (False, True)
 
 
 def test_the_newest_version_wins_across_batches_and_workers(load, live):

@@ -122,7 +122,7 @@ def test_a_shortlist_names_what_is_missing(client):
 
 def test_completion_and_status(client):
     assert get(client, "complete", q="tagri")["completions"][0]["name"] == "Osimertinib"
-    assert get(client, "places", q="seatt")["places"][0]["name"] == "Seattle, Washington"
+    assert get(client, "places", q="seatt")["places"][0]["name"] == "Seattle, Washington, United States"
     assert get(client, "status") == {"count": 60, "date": "2026-11-26", "stale": False, "examples": True}
 
 

@@ -76,8 +76,12 @@ def test_lung_cancer_after_osimertinib_near_seattle(page):
     )
     page.select_option("[name=within]", "100")
     page.locator("#near").press_sequentially("Seatt")
-    follow(page, page.get_by_role("option", name="Seattle, Washington").click)
-    assert in_address(page) == {"q": [LUNG], "near": ["Seattle, Washington"], "within": ["100"]}
+    follow(page, page.get_by_role("option", name="Seattle, Washington, United States").click)
+    assert in_address(page) == {
+        "q": [LUNG],
+        "near": ["Seattle, Washington, United States"],
+        "within": ["100"],
+    }
     expect(hit(page, 4)).to_have_count(0)
     expect(hit(page, 5)).to_contain_text("Tacoma")
     hit(page, 1).locator("summary").click()
