@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trialsift.model.concepts import Mention, Span
 from trialsift.model.queries.sections import Section, sections_of
+from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
 from trialsift.model.text.context import read_context
 from trialsift.model.text.folding import Text, squeeze_spaces
@@ -73,9 +75,19 @@ class Chart:
             is_kept = keeps is None or keeps(mention, tidy[mention.start : mention.end])
             (self.mentions if is_kept else self.removed).append(mention)
         tokenizer = Tokenizer(self.text, self.mentions, vocabulary, "chart")
+        understood = {span: Token("cue", *span) for span in self._person}
+        understood |= {
+            (one.start, one.end): one for one in shorthand_tokens(self.text, self.mentions, vocabulary)
+        }
+        spans = sorted(understood)
         for sentence in self.sentences:
-            labels = [span for span in self._person if sentence.start <= span[0] < sentence.end]
-            sentence.tokens = tokenizer.tokens(sentence.start, sentence.end, labels)
+            first, last = (bisect_left(spans, (edge, 0)) for edge in (sentence.start, sentence.end))
+            sentence.tokens = [
+                replace(known, gap=token.gap)
+                if (known := understood.get((token.start, token.end)))
+                else token
+                for token in tokenizer.tokens(sentence.start, sentence.end, spans[first:last])
+            ]
             read_context(sentence.tokens)
             _apply_section(sentence)
 
@@ -132,7 +144,10 @@ def _apply_section(sentence: Sentence) -> None:
     """What the sentence says of a name outweighs its heading."""
     for heading in sentence.section & _SAID_BY_SECTIONS.keys():
         role, kinds = _SAID_BY_SECTIONS[heading]
+        names_a_drug = any(token.kind in TREATMENTS for token in sentence.tokens)
         for token in sentence.tokens:
             is_signed = role in ("negation", "pending") and token.polarity != "positive"
-            if token.kind in kinds and not is_signed:
+            # A pathologist's comment may give the stage.
+            is_staging = role == "advice" and "stage" in token.roles and not names_a_drug
+            if token.kind in kinds and not (is_signed or is_staging):
                 token.context.setdefault(role, sentence.tokens[-1])

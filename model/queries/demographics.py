@@ -1,9 +1,11 @@
 """The patient's age and sex."""
 
 import re
+from datetime import date
 
 from trialsift.model.patient import Patient, Sex
 from trialsift.model.text.folding import lower
+from trialsift.model.text.quantities import DATE, read_date
 
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / 365.25, "d": 1 / 365.25}
 _OLDEST = 120
@@ -22,7 +24,9 @@ _AGES = [
         rf"{_NUMBER}[ -]?y[./]?o\.?{_LETTER}(?![a-z])",  # 58 y/o F
         rf"(?=[2-9]\d)(?<!x )(?<!for ){_NUMBER}y{_LETTER}\b(?! ago)",  # 58y; "5y" is more often a duration
         rf"^{_NUMBER} ?{_UNIT}(?=,| with\b)",  # 6mo with
-        rf"\b(?:she|he|patient|pt) is {_NUMBER}(?=[.,;]?$|[.,;] | and| with)",
+        rf"\b(?:she|he|patient|pt|(?:mrs?|ms|miss)\.? \w+\.?) is {_NUMBER}(?=[.,;]?$|[.,;]\s| and| with)",
+        rf"(?:(?<=male)|(?<=man)|(?<=\b[mf]))(?:,| \||;| /) {_NUMBER} ?{_UNIT}\b(?! ago)",  # Female | 69 yrs
+        rf"{_NUMBER} ?(?:yrs?|years)(?=(?:,| \||;| /) (?:{_SEX_WORD})\b)",
         r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/.-])",  # F/58
         r"(?:^|(?<=\n)|(?<=: ))(?P<letter>[mf]),? (?P<number>[1-9]\d)(?![\w/-]|\.\d)",  # F 58
         rf"{_NUMBER} ?(?:y|yrs?|years)? ?[/|] ?(?P<letter>[mf])\b",  # 44 Y / F
@@ -49,14 +53,17 @@ _RELATIVE = re.compile(
     re.I,
 )
 _ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")
-_PRONOUN = re.compile(r"\b(?:(she|her|mrs)|he|his|him)\b")
+_PRONOUN = re.compile(r"\b(?:(she|her|mrs|(?<![\d] )ms(?=\.? [a-z]\b))|he|his|him|mr(?=\.? [a-z]\b))\b")
 _TRANSGENDER = re.compile(r"\btrans(?:gender|sexual)?\b(?!-)")
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.:\n] *)$")
 _BIRTHS = re.compile(r"\bg\d\d? ?p\d|\b(?:post|pre|peri)-?menopausal\b")
+_BORN = re.compile(
+    rf"\b(?:dob|d\.o\.b\.?|date of birth|born(?: on| in)?)[ :]{{1,3}}(?P<date>{DATE}|19[0-4]\d)"
+)
 _PERSON_REACH = 40
 
 
-def read_person(text: str) -> Patient:
+def read_person(text: str, today: date) -> Patient:
     lowered = lower(text)
     patient = Patient()
     ages = _ages(text, lowered)
@@ -68,6 +75,8 @@ def read_person(text: str) -> Patient:
             len({_years(age) for age in ages if age.start() < ages[0].end() + _PERSON_REACH}) == 1
         )
         patient.age_certain &= not re.fullmatch(r"18 ?f|\d ?[mf]", ages[0][0])
+    elif born := _BORN.search(lowered):
+        patient.age_years, patient.spans["age_years"] = _age_on(today, read_date(born["date"])), born.span()
     _read_sex(patient, lowered, ages[0] if ages else None)
     return patient
 
@@ -75,6 +84,14 @@ def read_person(text: str) -> Patient:
 def is_told_by_a_relative(text: str) -> bool:
     """As in "my mother has lung cancer", where the relative is the patient."""
     return bool(_RELATIVE.match(text)) and not _ONESELF.search(text)
+
+
+def _age_on(today: date, born: str) -> float | None:
+    """In whole years from the age of two, so that the birthday cannot be worked out."""
+    year, month, day = (*map(int, born.split("-")), 1, 1)[:3]
+    year -= 100 if year > today.year else 0
+    years = today.year - year + (today.month - month - (today.day < day)) / 12
+    return None if not 0 <= years <= _OLDEST else years if years < 2 else float(int(years))
 
 
 def _ages(text: str, lowered: str) -> list[re.Match[str]]:

@@ -15,8 +15,9 @@ from trialsift.model.queries.diagnosis import main_diagnosis, saliences
 from trialsift.model.queries.extent import read_extent
 from trialsift.model.queries.findings import mark_past, read_findings
 from trialsift.model.queries.history import read_history
+from trialsift.model.queries.markers import is_result, mark_verdicts, read_markers
 from trialsift.model.queries.resolve import with_what_follows
-from trialsift.model.queries.results import is_result, read_markers, read_values
+from trialsift.model.queries.values import read_values
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import sorts_of
 
@@ -36,11 +37,12 @@ def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float
     patient.as_of = date_of_note(chart)
     today = first_day(patient.as_of) if patient.as_of else today
     mark_past(chart, today)
+    mark_verdicts(chart)
     scores = _read_diagnosis(chart, patient)
     diagnosis = patient.diagnosis.id if patient.diagnosis else None
-    patient.markers = read_markers(chart, patient.warnings)
     patient.findings = read_findings(chart, diagnosis, today, patient.warnings)
     read_values(chart, patient)
+    read_markers(chart, patient)
     is_cancer = diagnosis is not None and "cancer" in sorts_of(diagnosis, chart.vocabulary)
     if is_cancer or diagnosis is None or "spread" in sorts_of(diagnosis, chart.vocabulary):
         read_extent(chart, patient)
@@ -60,7 +62,7 @@ def _read_diagnosis(chart: Chart, patient: Patient) -> dict[str, float]:
     diseases = [token for token, _ in chart.tokens("disease")]
     if (
         diseases
-        and all("hypothetical" in token.context for token in diseases)
+        and all(_is_screened_for(token, chart) for token in diseases)
         and all(one.is_terse for one in chart.sentences)
     ):
         # Typed alone, "lung cancer screening" is what is sought.
@@ -86,6 +88,12 @@ def _read_diagnosis(chart: Chart, patient: Patient) -> dict[str, float]:
             states=states,
         )
     return scores
+
+
+def _is_screened_for(token: Token, chart: Chart) -> bool:
+    return "hypothetical" in token.context and not any(
+        "hypothetical" in cue.roles and cue.start < token.start for cue in chart.sentences[0].tokens
+    )
 
 
 def _looks_oncological(chart: Chart, patient: Patient) -> bool:

@@ -9,6 +9,7 @@ from trialsift.model.patient import Patient
 from trialsift.model.queries.chart import Chart
 from trialsift.model.queries.concepts import concept_at, concepts_in, concepts_of, readings_of
 from trialsift.model.queries.demographics import is_told_by_a_relative, read_person
+from trialsift.model.queries.findings import mark_past
 from trialsift.model.queries.operators import blank, read_syntax
 from trialsift.model.queries.patient import NO_CANCER, mention_of, read_patient
 from trialsift.model.queries.resolve import merged, resolved
@@ -43,7 +44,8 @@ def read_query(
         )
     is_note = len(text.split()) > NOTE_WORDS
     syntax = read_syntax(text, is_note)
-    patient = read_person(syntax.wanted)
+    today = today or date.today()
+    patient = read_person(syntax.wanted, today)
     query = Query(text, patient=patient, phrases=syntax.phrases, nct_ids=syntax.nct_ids, is_note=is_note)
     query.words = " ".join(syntax.wanted.replace('"', " ").split())
 
@@ -54,7 +56,7 @@ def read_query(
         lambda found, words: _edited(found, words, vocabulary, edits),
     )
     _let_a_relative_be_the_patient(chart, text)
-    scores = read_patient(chart, patient, today or date.today())
+    scores = read_patient(chart, patient, today)
     query.salience = {disease: round(score / max(scores.values()), 2) for disease, score in scores.items()}
     query.concepts = list(concepts_in(chart, text, is_note))
     for start, end in syntax.unwanted:
@@ -72,6 +74,7 @@ def read_query(
 def tag_in_context(text: str, vocabulary: Vocabulary) -> list[Mention]:
     """The names in running text, each with what its sentence says of it."""
     chart = Chart(text, vocabulary, [])
+    mark_past(chart, date.today())
     read = {
         id(token.value): mention_of(token)
         for token, _ in chart.tokens("disease", "drug", "marker", "procedure")

@@ -12,7 +12,7 @@ from trialsift.model.text.rules import rules_by_phrase
 # A heading stands alone or ends in a colon, and may follow a sentence on its line.
 _LABEL = re.compile(
     r"(?:^|(?<=[.;)] )|(?<= )(?=[A-Z]{2,5}:))[^\w\n]{0,6}(?:\d[.)] )?([A-Za-z][\w /&'-]{0,70}?)"
-    r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$)",
+    r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$|(?<= -)>)",
     re.M,
 )
 # Too short to be taken for a heading anywhere but before a colon.
@@ -67,7 +67,7 @@ def sections_of(text: Text) -> Iterator[Section]:
 def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:
     """Empty for a label that is no known heading, and None for words that are no label."""
     words = text.folded[label.start(1) : label.end(1)].split()
-    has_colon = label[0].endswith(":")
+    has_colon = label[0].endswith((":", ">"))
     if has_colon and (role := _INITIALS.get(" ".join(words))) and not _is_leukemia(label, text):
         return frozenset({role})
     for first in range(len(words) if has_colon or label[1].isupper() else 1):

@@ -20,6 +20,19 @@ _MASS = re.compile(r"\b(?:mass|tumou?r|nodule|lump|primary)\b", re.I)
 _ANOTHER_FINDING = re.compile(r"\b(?:metasta[st][ei]s|mets|to|with|invading|involving|and|or)\b", re.I)
 _SPREAD_FOLLOWS = re.compile(r"\W*(?:and \w+ )?(?:metasta[st][ei]s|mets|lesions)\b", re.I)
 _SAMPLE = re.compile(r"\b(?:biops|bx|aspirat|fna|lesion|nodule|cytolog|metasta)", re.I)
+# Shorthand and parts that stand for an organ.
+_ORGANS = {
+    word: organ
+    for organ, words in {
+        "lung": "rul rml rll lul lll lingula bronchus",
+        "pancreatic": "panc uncinate",
+        "colon": "cecum caecum cecal caecal sigmoid",
+        "gastric": "antrum antral",
+        "esophageal": "esoph oesoph",
+        "oropharyngeal": "tonsil bot",
+    }.items()
+    for word in words.split()
+}
 _NOT_HAD = frozenset({"family", "hypothetical"})
 _MOST_WORDS = 3
 _MOST_PARENTS = 2
@@ -94,7 +107,8 @@ class _Parts:
         histology = self.vocabulary[cancer.id].name
         for reach in reaches:
             for site, (start, end) in self.sites(*reach):
-                yield self._cancer_named(f"{self.text[start:end]} {histology}") or site, (start, end)
+                organ = _ORGANS.get(self.text[start:end].lower(), self.text[start:end])
+                yield self._cancer_named(f"{organ} {histology}") or site, (start, end)
 
     def _subtypes(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
         """Words nearby that, put before a name of the cancer or of a parent, name a subtype."""
@@ -123,7 +137,8 @@ class _Parts:
         ]
         for at, first in enumerate(words):
             for last in reversed(words[at : at + _MOST_WORDS]):
-                yield self.text[first.start() : last.end()], (first.start(), last.end())
+                words_there = self.text[first.start() : last.end()]
+                yield _ORGANS.get(words_there.lower(), words_there), (first.start(), last.end())
 
     def _cancer_named(self, text: str) -> str | None:
         """Only one that clinicians search for: few trials say "ascending colon cancer"."""

@@ -5,7 +5,7 @@ variant:IDH1:mutation -> variant:IDH:mutation
 variant:EGFR:exon19del -> variant:EGFR:exon19 -> variant:EGFR:mutation
 variant:EGFR:E746_A750del -> variant:EGFR:exon19del
 variant:PTEN:Q171* -> variant:PTEN:Q171 and variant:PTEN:loss
-variant:ALK:EML4-fusion -> variant:ALK:fusion -> gene:ALK
+variant:ALK:EML4-fusion -> variant:ALK:fusion and variant:EML4:fusion
 class:FGFR2 -> class:FGFR
 """
 
@@ -114,6 +114,8 @@ def derived_concept(concept_id: str, known: Callable[[str], Concept | None]) -> 
         return Concept(concept_id, f"{gene.name}-directed therapy", "drug", classes)
     own = [f"variant:{symbol}:{broader}" for broader in _broader_changes(symbol, change)] or [gene.id]
     parents = (*own, *(f"variant:{family}:{change}" for family in families))
+    if change.endswith("-fusion") and known(f"gene:{(partner := change.removesuffix('-fusion'))}"):
+        parents += (f"variant:{partner}:fusion",)
     implies = tuple(marker for marker in _implied_markers(symbol, change) if known(marker))
     return Concept(concept_id, _name(gene.name, change), "variant", parents, implies=implies)
 

@@ -14,8 +14,9 @@ _RESIDUE = rf"(?:{_THREE_LETTERS}|[ac-ik-np-tvwy])"
 _EDIT = r"(?:delins|del|dup|ins|fs)"
 
 PROTEIN_CHANGE = (
-    rf"(?:p\.? ?\(?)?{_RESIDUE}\d{{2,4}}"
+    rf"(?:p\.? ?\(?)?{_RESIDUE}\d{{2,4}}(?!_splice)"
     rf"(?:[_-]{_RESIDUE}\d{{2,4}})?(?:{_RESIDUE}?{_EDIT}[a-z*\d]*|(?:{_RESIDUE}|[x*])(?:/[a-z](?![a-z\d]))*)?"
+    r"|(?:p\.)?[a-z]\d{2,4}_splice"
 )
 _EXON_EDIT = r"(?:del|ins|skip)(?:etions?|ertions?|ping)?"
 _MORE_EXONS = r"(?:(?:, ?|,? or |,? and |/)\d{1,2}\b(?! ?(?:prior|line|cycle|year|month|week|y\W?o|[%+])))*"
@@ -73,6 +74,8 @@ def read_changes(written: str) -> list[str]:
     if _EXON.fullmatch(written):
         edit = next((edit for edit in ("del", "ins", "skip") if edit in written), "")
         return [f"exon{number}{edit}" for number in re.findall(r"\d+", written)]
+    if written.endswith("_splice"):
+        return [f"X{written.removeprefix('p.')[1:]}"]
     if prefix := _PROTEIN_PREFIX.match(written):
         written = written[prefix.end() :]
     short = _SPELT_OUT.sub(lambda name: _AMINO_ACIDS[name[0]], written).upper().replace("-", "_")

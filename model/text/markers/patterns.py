@@ -14,7 +14,10 @@ ALTERATIONS = {
     "overexpression": r"over[ -]?express\w+",
     "fusion": r"fusions?|fused|re-?arrange\w+|translocat\w+",
 }
-_ALTERED = r"alter(?:ations?|ed)|aberrations?|abnormalit\w+|express\w+|(?:hyper)?methylation"
+_ALTERED = (
+    r"alter(?:ations?|ed)|aberra(?:tions?|nt)"
+    r"|abnormalit\w+|(?<=53[ -])abn(?:ormal)?|express\w+|(?:hyper)?methylation"
+)
 _FOUND = r"(?:detected|identified)"
 _WORDS = {
     "uncertain": r"vus|variants? of (?:unknown|uncertain|undetermined) (?:clinical )?significance"
@@ -26,10 +29,11 @@ _WORDS = {
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
     r"|proficient|stable(?! disease)|intact|retained|preserved|[fcs]?ish ?-(?! ?\w)"
     r"|(?<=\w[ -])normal(?! (?:tissues?|cells?|range|limits?|for|in|of|(?:\w+ )?function)\b)"
-    r"|0(?:\+|(?=[/-]1\+))|unmeth|allred (?:score )?[0-2](?:/8)?|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))",
+    r"|0(?:\+|(?=[/-]1\+))|unmeth|unmut|allred (?:score )?[0-2](?:/8)?|(?<=r )[02]/8"
+    r"|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
     "positive": r"positiv(?:e|ity)(?! for)|pos|(?:hyper)?methylated|[fcs]?ish ?\+"
-    r"|allred (?:score )?[3-8](?:/8)?",
+    r"|allred (?:score )?[3-8](?:/8)?|(?<=r )[3-8]/8",
     "high": r"high(?![ -](?:grade|risk|dose))",
     "equivocal": r"equivocal|indeterminate|inconclusive",
     "pending": r"pending|unknown|awaited|qns|not (?:yet )?(?:tested|done|known|performed|assessed)"
@@ -48,6 +52,9 @@ _QUALIFIERS = (
 _ASSAYS = (
     r"(?:(?:by|via|on) )?(?:ihc|immunohistochemi\w+|[fcs]?ish|in situ hybridi[sz]ation|ngs|pcr|sequencing)"
     r"|stain(?:ing)?|assay|results?|clone|22c3|28-8|sp\d{1,3}|(?<=\()\w?\d[a-z]\d{1,2}|muts?/mb"
+    r"|ve1|43-14a|cn[av]|(?<=\| )(?:seq|[dr]na(?:-tumor)?)"
+    r"|diffuse(?:ly)?|strong(?:ly)?|focal(?:ly)?|membranous"
+    r"|(?<=2\+ )with|(?<=2\+, )with"
     r"|cep ?17|ratio|nm_[\d.]{6,12}|mmr"
     r"|[tc]ps|tc|(?:proportion |combined positive )?score(?: \([tc]ps\))?(?: of)?"
 )
@@ -79,7 +86,7 @@ NEXT = re.compile(
 GLOSS = re.compile(
     r" \((?:[a-z ,-]|\d(?!\d)){15,70}\)(?=[ :-]{1,3}(?:negative|positive|(?:un)?methylated|status))"
 )
-_PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;)])|\s?\+ve"
+_PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;).\n]| \()|\s?\+ve"
 # A hyphen is a minus sign unless a word hangs on it, here or later as in "EGFR- or ALK-positive".
 _HANGING = (
     r"[a-z\d(<>-]|,? (?:and|or|and/or) (?![a-z\d]+(?:\+|-(?!\w)))"
@@ -101,7 +108,7 @@ ADJECTIVE = re.compile(
     r"|methylated|retained|intact|inactivat(?:ed|ing)|truncat(?:ed|ing)"
 )
 # Names of a test, which say nothing of its result.
-TEST_NAME = re.compile(r"(?:dna )?mismatch.repair|mmr.(?:ihc|proteins?|status)|microsatellite.status")
+TEST_NAME = re.compile(r"(?:dna )?mismatch.repair|mmr(?:.(?:ihc|proteins?|status))?|microsatellite.status")
 # Stains and bands of a chromosome, whose names look like a codon: S100, p40, (q22;q12).
 FALSE_CODON = re.compile(r"(?:s100[abp]?|p\d{2,3}|p504s)(?![\w*])|q\d\d(?:\.\d|;)")
 

@@ -143,7 +143,7 @@ def test_what_is_only_planned_or_spoken_of(role, text, name, expected):
         ("breast cancer stopped Enhertu for ILD", "Enhertu", "prior"),
         ("bladder cancer, BCG-unresponsive", "BCG", "prior"),
         ("NSCLC s/p osimertinib, amivantamab trial", "amivantamab", "sought"),
-        ("NSCLC s/p lobectomy, adjuvant osimertinib", "osimertinib", "sought"),
+        ("NSCLC s/p lobectomy, adjuvant osimertinib", "osimertinib", "prior"),
     ],
 )
 def test_a_typed_drug_is_past_or_sought(role, text, name, expected):
