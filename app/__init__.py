@@ -7,7 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from trialsift.library import Client, Filters, Trial, TrialsiftError, classify, expand, find_place, tag
+    from trialsift.library import (
+        Client,
+        Filters,
+        Patient,
+        Trial,
+        TrialsiftError,
+        check,
+        classify,
+        expand,
+        find_place,
+        tag,
+    )
 else:
 
     def __getattr__(name: str) -> object:
@@ -16,4 +27,15 @@ else:
         return getattr(import_module("trialsift.library"), name)
 
 
-__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "find_place", "tag"]
+__all__ = [
+    "Client",
+    "Filters",
+    "Patient",
+    "Trial",
+    "TrialsiftError",
+    "check",
+    "classify",
+    "expand",
+    "find_place",
+    "tag",
+]

@@ -22,6 +22,7 @@ COMMANDS = {
     "retag": "Tag the loaded trials again.",
     "search": "Find trials for a query or a note.",
     "expand": "Show what a query is read as, and what is added to it.",
+    "check": "Set a patient against any protocol's criteria.",
     "similar": "Find trials like a given one.",
     "run": "Write a TREC run file for a file of topics.",
     "compare": "Compare arms on a file of topics.",

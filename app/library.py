@@ -1,16 +1,19 @@
 """The public Python names. The functions work offline; a `Client` works on loaded trials."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from trialsift.expander.expansion.arms import DEFAULT_ARM, arm_named
 from trialsift.expander.expansion.case import Case
 from trialsift.expander.expansion.expand import expand as expand_query
+from trialsift.expander.expansion.intake import File, Intake, load_file
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import Filters
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
+from trialsift.expander.results.checklists import ProtocolCheck, check_protocol
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Results
 from trialsift.expander.results.reasons import HumanPM
@@ -22,17 +25,37 @@ from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.generation import packaged_vocabulary
 from trialsift.model.concepts import Mention
 from trialsift.model.errors import InputError, TrialsiftError
+from trialsift.model.patient import Patient
+from trialsift.model.patient_json import parse_patient
 from trialsift.model.queries.read import tag_in_context
+from trialsift.model.query import Edits
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.trial import Trial
+from trialsift.model.vocabulary.table import Vocabulary
 from trialsift.settings import Settings, connect
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
-__all__ = ["Client", "Filters", "Trial", "TrialsiftError", "classify", "expand", "find_place", "tag"]
+__all__ = [
+    "Client",
+    "Filters",
+    "Patient",
+    "Trial",
+    "TrialsiftError",
+    "check",
+    "classify",
+    "expand",
+    "find_place",
+    "tag",
+]
 
 _OPEN_TRIALS = Filters()
+
+# A `Patient`, or its JSON as text or as a dict.
+_GivenPatient = Patient | Mapping[str, Any] | str | None
+# Paths, or the content of files.
+_GivenFiles = Sequence[str | PathLike[str] | bytes]
 
 
 class _Packaged:
@@ -73,6 +96,28 @@ def classify(trial: Trial, query: str) -> HumanPM:
     return explainer.explain(_annotator().annotate(trial)).human_pm
 
 
+def check(
+    criteria: str, text: str = "", *, patient: _GivenPatient = None, files: _GivenFiles = ()
+) -> ProtocolCheck:
+    """Whether the patient passes or fails each criterion of any protocol, or whether that is unknown."""
+    vocabulary = packaged_vocabulary()
+    return check_protocol(criteria, *_reading(text, patient, files, vocabulary), vocabulary)
+
+
+def _reading(
+    text: str, patient: _GivenPatient, files: _GivenFiles, vocabulary: Vocabulary
+) -> tuple[str, Edits]:
+    if not isinstance(text, str):
+        raise InputError("The text is not a string; give confirmed facts as patient=.")
+    if isinstance(files, str | bytes | PathLike):
+        raise InputError('Name the files in a list, as in files=["report.pdf"].')
+    loaded: list[File] = [("", file) if isinstance(file, bytes) else load_file(file) for file in files]
+    text, stated = Intake(text, loaded, None if patient is None else parse_patient(patient)).gathered(
+        vocabulary
+    )
+    return text, Edits(patient=stated)
+
+
 class Client:
     """The loaded trials. What is not given comes from the environment, as on the command line.
 
@@ -90,16 +135,22 @@ class Client:
 
     def search(
         self,
-        text: str,
+        text: str = "",
         *,
+        patient: _GivenPatient = None,
+        files: _GivenFiles = (),
         arm: str = DEFAULT_ARM.name,
         filters: Filters = _OPEN_TRIALS,
         size: int = DEFAULT_SIZE,
         offset: int = 0,
+        questions: bool = False,
     ) -> Results:
-        """What the page shows: the total, and hits with their evidence, conflicts and Human PM flag."""
-        request = SearchRequest(text, arm_named(arm), filters=filters, size=size, offset=offset)
-        return self._searcher.search(request)
+        """What the page shows: the total, and hits with their evidence, checklist and Human PM flag."""
+        searcher = self._searcher.pinned()
+        text, edits = _reading(text, patient, files, searcher.generation().vocabulary)
+        return searcher.search(
+            SearchRequest(text, arm_named(arm), edits, filters, size, offset, questions=questions)
+        )
 
     def expand(self, text: str, *, arm: str = DEFAULT_ARM.name) -> dict[str, Any]:
         """Query DSL for the trials index that matches and ranks as `search` does, without its filters."""

@@ -26,6 +26,8 @@ class SearchRequest(Struct, frozen=True):
     sort: Sort = "fit"
     # Also count the trials under each filter's values, and those that the filters hide.
     facets: bool = False
+    # Also say which missing facts would settle most of the hits. Facets bring these too.
+    questions: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.size <= MAX_SIZE:

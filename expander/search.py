@@ -19,6 +19,7 @@ from trialsift.expander.ranking.compile import ranked_query
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Hit, Results, make_hit
+from trialsift.expander.results.questions import next_questions
 from trialsift.indexer.engine.client import Engine, EngineError
 from trialsift.indexer.generations.facilities import facility_words
 from trialsift.indexer.generations.generation import Generation, LiveGeneration
@@ -88,6 +89,8 @@ class Searcher:
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
             results.hidden = read_hidden(reply.aggregations, results.total, clauses)
+        if request.facets or request.questions:
+            results.questions = next_questions(explainer.checker, [found.trial for found in reply.hits.hits])
         return results
 
     def mark_home(self, hits: Sequence[Hit], trials: Sequence[TaggedTrial]) -> None:

@@ -35,17 +35,17 @@ def parse_patient(given: object) -> Patient:
 
 
 def patient_json(patient: Patient) -> str:
-    """Only what is known, which keeps an address or a form short."""
-    return msgspec.json.encode(_stated(patient)).decode()
+    return msgspec.json.encode(stated_fields(patient)).decode()
 
 
-def _stated(value: Any) -> Any:
+def stated_fields(value: Any) -> Any:
+    """A patient as plain data, with only what is known, which keeps an address or a form short."""
     if isinstance(value, list):
-        return [_stated(item) for item in value]
+        return [stated_fields(item) for item in value]
     if not isinstance(value, Struct):
         return value
     return {
-        field.name: _stated(given)
+        field.name: stated_fields(given)
         for field in msgspec.structs.fields(value)
         if (given := getattr(value, field.name))
         != (field.default if field.default_factory is NODEFAULT else field.default_factory())

@@ -15,8 +15,7 @@ from trialsift.webui.freshness import data_status_if_known
 from trialsift.webui.pages import template_filters
 from trialsift.webui.pages import views as pages
 from trialsift.webui.replies import add_safety_headers, failure_reply
-
-MAX_BODY_BYTES = 1_000_000
+from trialsift.webui.uploads import MAX_BODY_BYTES, UploadingRequest
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class WebSettings:
 
 
 class _Application(Flask):
+    request_class = UploadingRequest
+
     def log_exception(self, exc_info: Any) -> None:
         """Where a fault arose, but not its message, which may quote a query."""
         kind, _, stack = exc_info

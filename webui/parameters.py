@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, Self, get_origin
 from urllib.parse import parse_qs, urlencode
 
 import msgspec
-from flask import request
+from flask import g, request
 from msgspec import Meta, Struct
 
 from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM, Arm, arm_named
+from trialsift.expander.expansion.intake import File, Intake, protocol_text
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import (
     PHASES,
@@ -25,6 +26,8 @@ from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
 from trialsift.model.patient_json import parse_patient, patient_json
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits
+from trialsift.webui.context import vocabulary
+from trialsift.webui.uploads import uploads
 
 # A query that is longer, or has several lines, counts as a pasted note and stays out of the address.
 MAX_ADDRESS_QUERY = 120
@@ -64,7 +67,9 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
     sort: Annotated[Sort, _about("The order of the hits.")] = "fit"
     size: Annotated[int, _about("How many hits to return.", ge=0, le=MAX_SIZE)] = DEFAULT_SIZE
     offset: Annotated[int, _about("How many hits to skip.", ge=0)] = 0
-    facets: Annotated[bool, _about("Also return `facets` and `hidden`.")] = False
+    facets: Annotated[bool, _about("Also return `facets`, `hidden` and `questions`.")] = False
+    questions: Annotated[bool, _about("Also return `questions`: what to find out next.")] = False
+    criteria: Annotated[str, _about("A protocol's inclusion and exclusion criteria, as text.")] = ""
     format: Annotated[Literal["json", "csv"], _about("The form of the reply.")] = "json"
     id: Annotated[_Values, _list_of("The trials to return.", MAX_SHORTLIST)] = ()
 
@@ -92,7 +97,9 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
         )
 
     def search_request(self) -> SearchRequest:
-        return SearchRequest(*self.reading(), self.filters(), self.size, self.offset, self.sort, self.facets)
+        return SearchRequest(
+            *self.reading(), self.filters(), self.size, self.offset, self.sort, self.facets, self.questions
+        )
 
     def changed(self, **changes: Any) -> Self:
         """With other values, and back on the first page unless `offset` is one of them."""
@@ -138,8 +145,9 @@ def _spelt(value: object) -> str:
 def read_parameters(takes: Collection[str] | None = None) -> Parameters:
     """A name that is not among `takes` is refused, or a misspelt filter would seem to have been applied."""
     given = request.args.to_dict(flat=False) | _posted()
+    files = uploads()
     if takes is not None:
-        _refuse_others(given, takes)
+        _refuse_others([*given, *files], [*takes, *(("file", "files") if "patient" in takes else ())])
     values = {}
     for name, items in given.items():
         if items := [item for item in items if item not in ("", None)]:
@@ -150,7 +158,18 @@ def read_parameters(takes: Collection[str] | None = None) -> Parameters:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).rpartition(" - at `$.")
         raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
-    return msgspec.structs.replace(asked, patient=patient)
+    asked = msgspec.structs.replace(asked, patient=patient)
+    if files and "uploaded" not in g:
+        g.uploaded = _read_uploads(asked, files)
+    return msgspec.structs.replace(asked, **g.get("uploaded", {}))
+
+
+def _read_uploads(asked: Parameters, files: dict[str, list[File]]) -> dict[str, Any]:
+    """From here on, a request with files is like one with their prose as `q` and their facts as `patient`."""
+    protocol = [asked.criteria, *(protocol_text(data) for _, data in files.pop("criteria", ()))]
+    reports = [file for listed in files.values() for file in listed]
+    q, patient = Intake(asked.q, reports, asked.patient).gathered(vocabulary())
+    return {"q": q, "patient": patient, "criteria": "\n".join(filter(None, protocol))}
 
 
 def _refuse_others(names: Iterable[str], takes: Collection[str]) -> None:

@@ -2,9 +2,10 @@
 
 import msgspec
 from flask import Response, g, render_template, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
+from trialsift.webui.uploads import TOO_LARGE
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -38,6 +39,8 @@ def failure_reply(error: TrialsiftError | HTTPException) -> Response:
 
 
 def _describe(error: TrialsiftError | HTTPException) -> tuple[int, str]:
+    if isinstance(error, RequestEntityTooLarge):
+        return 413, TOO_LARGE
     if isinstance(error, HTTPException):
         return error.code or 500, error.description or error.name
     if isinstance(error, InputError):

@@ -3,24 +3,35 @@
 import click
 import msgspec
 
-from trialsift.commands.querying import arm_option, json_option, open_searcher, query_argument, show
+from trialsift.commands.querying import (
+    arm_option,
+    json_option,
+    open_searcher,
+    patient_options,
+    show,
+    show_warnings,
+)
 from trialsift.expander.expansion.arms import Arm, Expansion
+from trialsift.expander.expansion.intake import Intake
 from trialsift.expander.results.chips import ADDITION_GROUPS, plain_words, understood_chips
 from trialsift.expander.results.reports import report_expansion
+from trialsift.model.query import Edits
 
 
 @click.command("expand")
-@query_argument
+@patient_options
 @arm_option
 @json_option
-def command(query: str, arm: Arm, as_json: bool) -> None:
+def command(intake: Intake, arm: Arm, as_json: bool) -> None:
     """Show what a query is read as, and each addition with its weight and its source.
 
     \b
     Example:
       trialsift expand "NSCLC EGFR L858R"
     """
-    expansion = open_searcher().expand(query, arm)
+    searcher = open_searcher().pinned()
+    query, patient = intake.gathered(searcher.generation().vocabulary)
+    expansion = searcher.expand(query, arm, Edits(patient=patient))
     if as_json:
         click.echo(msgspec.json.encode(report_expansion(expansion)))
     else:
@@ -38,6 +49,7 @@ def _show_understood(expansion: Expansion) -> None:
     if words := " ".join(plain_words(expansion)):
         show("Words", bold=True)
         show(f"  {words}")
+    show_warnings(query.patient)
     for suggestion in query.suggestions:
         show(f"For “{query.text[suggestion.start : suggestion.end]}”, did you mean {suggestion.replacement}?")
 

@@ -9,22 +9,50 @@ from typing import Any
 import click
 
 from trialsift.expander.expansion.arms import ARMS, DEFAULT_ARM
+from trialsift.expander.expansion.intake import Intake, load_file
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import Filters, parse_codes, parse_ids, parse_status
 from trialsift.expander.request import DEFAULT_SIZE
 from trialsift.expander.search import Searcher
-from trialsift.model.query import MAX_QUERY_CHARACTERS
+from trialsift.model.decoding import decode
+from trialsift.model.patient import Patient
+from trialsift.model.patient_json import parse_patient
+from trialsift.model.reports.limits import MAX_BYTES
 from trialsift.settings import Settings, connect
 
 
 def _read_query(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> str:
     # Standard input keeps a note out of the shell's history. Past the limit, the rest is not read.
     if words == ("-",):
-        return sys.stdin.buffer.read(4 * MAX_QUERY_CHARACTERS + 1).decode(errors="replace")
+        return sys.stdin.buffer.read(MAX_BYTES + 1).decode(errors="replace")
     return click.format_filename(" ".join(words))  # replaces bytes that are not text
 
 
-query_argument = click.argument("query", nargs=-1, required=True, metavar="QUERY", callback=_read_query)
+def _read_patient(_: click.Context, __: click.Parameter, given: str | None) -> Patient | None:
+    if given is None:
+        return None
+    return parse_patient(given if given.lstrip().startswith("{") else decode(load_file(given)[1], given))
+
+
+def patient_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the ways to describe a patient, and passes them to the command as `intake`."""
+
+    @click.argument("query", nargs=-1, callback=_read_query)
+    @click.option(
+        "--file", "paths", multiple=True, metavar="FILE", help="A report or a note; may be repeated."
+    )
+    @click.option(
+        "--patient", metavar="JSON", callback=_read_patient, help="Confirmed facts: JSON, or a file of it."
+    )
+    @wraps(command)
+    def with_intake(query: str, paths: tuple[str, ...], patient: Patient | None, **others: Any) -> None:
+        if not (query.strip() or paths or patient):
+            raise click.UsageError("The query is empty; give QUERY, --file or --patient.")
+        command(intake=Intake(query, [load_file(path) for path in paths], patient), **others)
+
+    return with_intake
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print what the API would reply.")
 arm_option = click.option(
     "--arm",
@@ -81,6 +109,11 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 def open_searcher() -> Searcher:
     settings = Settings.from_environment()
     return Searcher(connect(settings, "reader"), settings.index, settings.home_hospital)
+
+
+def show_warnings(patient: Patient) -> None:
+    for warning in patient.warnings:
+        show(f"Warning: {warning}", fg="yellow")
 
 
 def show(line: str, **style: Any) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from trialsift.expander.expansion.arms import DEFAULT_ARM, Addition, Arm, Expansion
+from trialsift.expander.expansion.intake import understand
 from trialsift.expander.expansion.targeting import drugs_for
 from trialsift.expander.ranking.weights import addition_shares, weights_for
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS
-from trialsift.model.queries import read_query
 from trialsift.model.query import NO_EDITS, Edits, Query, QueryConcept, synonyms_id
 from trialsift.model.recommenders import Recommender
 from trialsift.model.tags.signs import BASKETS
@@ -32,7 +32,7 @@ class Knowledge(Protocol):
 
 def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits = NO_EDITS) -> Expansion:
     vocabulary = knowledge.vocabulary
-    query = read_query(text, vocabulary, edits)
+    query = understand(text, vocabulary, edits)
     if not arm.synonyms:
         return Expansion(query, arm)
     shares = addition_shares(weights_for(query, arm))

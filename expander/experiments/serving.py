@@ -13,6 +13,7 @@ from trialsift.expander.experiments.live import Experiment
 from trialsift.expander.request import MAX_DEPTH, MAX_SIZE, SearchRequest
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Results, make_hit
+from trialsift.expander.results.questions import next_questions
 from trialsift.expander.search import Searcher
 
 
@@ -52,7 +53,8 @@ def _interleaved(searcher: Searcher, arms: Sequence[Arm], coin: Random, asked: S
     trials = searcher.trials([trial for trial, _ in page])
     hits = [make_hit(trial, explainer, asked.filters.near) for trial in trials]
     searcher.mark_home(hits, trials)
-    return Served(replace(results, hits=hits), leader, page)
+    questions = None if results.questions is None else next_questions(explainer.checker, trials)
+    return Served(replace(results, hits=hits, questions=questions), leader, page)
 
 
 def _combined(expansions: Sequence[Expansion]) -> Expansion:

@@ -4,6 +4,7 @@ from datetime import date
 
 from msgspec import Struct
 
+from trialsift.expander.expansion.intake import understand
 from trialsift.expander.filters.structured import limit_conflicts
 from trialsift.expander.results.reasons import Conflict
 from trialsift.model.eligibility.assess import Assessor
@@ -11,6 +12,7 @@ from trialsift.model.eligibility.checklist import Checklist, Item, Tally
 from trialsift.model.eligibility.requirements import decode_eligibility
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
+from trialsift.model.query import Edits
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.text.folding import squeeze_spaces
 from trialsift.model.text.outline import unwrap
@@ -32,13 +34,17 @@ class ProtocolCheck(Struct):
 
 class Checker:
     def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date | None = None) -> None:
-        self.patient, self.vocabulary = patient, vocabulary
+        self.patient, self.vocabulary, self.today = patient, vocabulary, today
         self.assessor = Assessor(patient, vocabulary, today)
+
+    def limits(self, trial: Trial) -> list[Conflict]:
+        """The limits of age and sex that the patient does not fit."""
+        return list(limit_conflicts(trial, self.patient))
 
     def summary(self, trial: TaggedTrial) -> tuple[Tally, list[Conflict]]:
         """The best cohort's counts, and what fails in it."""
         eligibility = decode_eligibility(trial.eligibility)
-        tally, limits = self.assessor.tally(eligibility), list(limit_conflicts(trial, self.patient))
+        tally, limits = self.assessor.tally(eligibility), self.limits(trial)
         failures = (
             self.assessor.failures(eligibility, tally.cohort, trial.criteria, _title(trial))
             if tally.fails
@@ -54,7 +60,7 @@ class Checker:
         )
         limits = [
             Item(limit.sentence, "inclusion", "fails", limit.reason, id=limit.id, kind="limit")
-            for limit in limit_conflicts(trial, self.patient)
+            for limit in self.limits(trial)
         ]
         for checklist in checklists:
             checklist.items += limits
@@ -78,6 +84,12 @@ class Checker:
         tallies = self.assessor.tallies(eligibility)
         items = self.assessor.items(eligibility, trial.criteria)
         return ProtocolCheck(items, tallies[0], tallies, self.patient)
+
+
+def check_protocol(criteria: str, text: str, edits: Edits, vocabulary: Vocabulary) -> ProtocolCheck:
+    if not text.strip() and edits.patient is None:
+        raise InputError("There is no patient to check; describe one in words, or give files or JSON.")
+    return Checker(understand(text, vocabulary, edits).patient, vocabulary).check(criteria)
 
 
 def _title(trial: Trial) -> str:

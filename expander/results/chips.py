@@ -5,10 +5,21 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from trialsift.expander.expansion.arms import Addition, AdditionKind, Expansion
+from trialsift.expander.results.facts import (
+    capitalised,
+    fitness_labels,
+    history_label,
+    marker_label,
+    measure_label,
+    stage_label,
+)
 from trialsift.expander.results.wording import age
 from trialsift.model.concepts import MARKER_KINDS
+from trialsift.model.eligibility.judges import illnesses
+from trialsift.model.eligibility.judges.answer import in_a_sentence
 from trialsift.model.patient import Patient
 from trialsift.model.query import Query, QueryConcept, Reading
+from trialsift.model.vocabulary.derived import symbol_of
 
 _BY_ROLE = {
     "prior": "Prior therapy",
@@ -51,20 +62,34 @@ class Chip(NamedTuple):
 def understood_chips(query: Query) -> dict[str, list[Chip]]:
     groups: dict[str, dict[str, Chip]] = {name: {} for name in _ORDER}
     for concept in query.concepts:
-        chip = Chip(
-            concept.id, _concept_label(concept), f"from “{concept.text}”", tuple(concept.alternatives)
-        )
+        origin = f"from “{concept.text}”" if concept.end else "given as a fact"
+        chip = Chip(concept.id, _concept_label(concept, query.patient), origin, _alternatives(concept))
         groups[_BY_ROLE.get(concept.role) or _BY_KIND[concept.kind]].setdefault(concept.term, chip)
     groups["Patient"] = {chip.id: chip for chip in _patient_chips(query.patient)}
     return {name: list(chips.values()) for name, chips in groups.items() if chips}
 
 
-def _concept_label(concept: QueryConcept) -> str:
-    if concept.polarity == "positive":
-        return concept.name
+def _concept_label(concept: QueryConcept, patient: Patient) -> str:
     if concept.kind in MARKER_KINDS:
-        return f"{concept.name} {concept.polarity}"
-    return f"No {concept.name.lower() if concept.name[1:].islower() else concept.name}"
+        is_bare = concept.end > 0 and concept.text.replace("-", "").lower() in (
+            concept.name.replace("-", "").lower(),
+            symbol_of(concept.id).lower(),
+        )
+        return marker_label(concept.id, concept.name, concept.polarity, is_bare=is_bare)
+    if concept.polarity != "positive":
+        return f"No {in_a_sentence(concept.name)}"
+    finding = next((one for one in patient.findings if one.id == concept.id and one.states), None)
+    return capitalised(illnesses.label(finding)) if finding and concept.role != "ignored" else concept.name
+
+
+def _alternatives(concept: QueryConcept) -> tuple[Reading, ...]:
+    """No clinician means a MeSH topic or a gene's old alias by `Ph+` or `MSS`."""
+    return tuple(
+        reading
+        for reading in concept.alternatives
+        if reading.kind != "term"
+        and (reading.kind != "gene" or concept.kind == "gene" or reading.name == concept.text.upper())
+    )
 
 
 def _patient_chips(patient: Patient) -> list[Chip]:
@@ -78,11 +103,14 @@ def _patient_chips(patient: Patient) -> list[Chip]:
         chips.append(fact("age", age(patient.age_years), patient.age_certain))
     if patient.sex:
         chips.append(fact("sex", patient.sex.capitalize(), patient.sex_certain))
-    if patient.stage:
-        chips.append(Chip("stage", f"{patient.stage.capitalize()} disease"))
-    if patient.treated is not None:
-        chips.append(Chip("treated", "Previously treated" if patient.treated else "Untreated"))
-    return chips
+    labels = {
+        "stage": stage_label(patient),
+        "treated": history_label(patient),
+        "ecog": "" if patient.ecog is None else f"ECOG {patient.ecog}",
+        **fitness_labels(patient),
+        **{measure.id: measure_label(measure) for measure in patient.measures},
+    }
+    return chips + [Chip(name, label) for name, label in labels.items() if label]
 
 
 def plain_words(expansion: Expansion) -> list[str]:

@@ -8,6 +8,7 @@ from trialsift.expander.expansion.arms import Expansion
 from trialsift.expander.filters.facets import Facets, Hidden
 from trialsift.expander.filters.places import Place
 from trialsift.expander.results.explain import Explainer
+from trialsift.expander.results.questions import NextQuestion
 from trialsift.expander.results.reasons import Conflict, HumanPM, Match, Passage
 from trialsift.expander.results.sites import LocatedSite, nearest_site
 from trialsift.model.eligibility.checklist import Tally
@@ -56,6 +57,8 @@ class Results(Struct):
     # These two are None unless the request asks for facets.
     facets: Facets | None = None
     hidden: Hidden | None = None
+    # None unless the request asks for facets or questions.
+    questions: list[NextQuestion] | None = None
 
 
 def make_hit(

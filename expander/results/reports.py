@@ -9,6 +9,7 @@ from trialsift.expander.expansion.arms import Addition, Expansion
 from trialsift.expander.filters.facets import Facets, Hidden
 from trialsift.expander.filters.places import Place
 from trialsift.expander.results.hits import Hit, Results
+from trialsift.expander.results.questions import NextQuestion
 from trialsift.model.query import Query, QueryConcept
 from trialsift.model.text.folding import lower
 from trialsift.model.vocabulary.derived import gene_of, symbol_of
@@ -31,6 +32,7 @@ class SearchReport(Struct):
     near: Place | None
     facets: Facets | None
     hidden: Hidden | None
+    questions: list[NextQuestion] | None
 
 
 def report_expansion(expansion: Expansion) -> ExpansionReport:
@@ -59,4 +61,6 @@ def _with_genes(concepts: list[QueryConcept]) -> Iterator[QueryConcept]:
 
 def report_search(results: Results, near: Place | None) -> SearchReport:
     expansion = report_expansion(results.expansion)
-    return SearchReport(results.total, results.hits, expansion, near, results.facets, results.hidden)
+    return SearchReport(
+        results.total, results.hits, expansion, near, results.facets, results.hidden, results.questions
+    )

@@ -1,5 +1,6 @@
 """The registry's codes, dates, ages and places in words, for the pages and the command line."""
 
+from trialsift.model.eligibility.checklist import Tally
 from trialsift.model.trial import Site
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -47,6 +48,20 @@ def age_range(lowest: float | None, highest: float | None) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(counts: Tally, *, is_best: bool = True) -> str:
+    """Failures come first, and no count says that the patient is eligible."""
+    if not counts.passes + counts.fails + counts.unknown:
+        return "No criteria to check"
+    words = f"{counts.fails} failed, {counts.unknown} unknown, {counts.passes} passed"
+    if counts.cohort is None:
+        return f"Criteria: {words}"
+    return f"{'Best cohort' if is_best else 'Other cohort'} ({counts.cohort}): {words}"
+
+
+def reason(words: str, fact: str) -> str:
+    return f"{words} (patient: {fact})" if fact else words
 
 
 def distance(km: float) -> str:

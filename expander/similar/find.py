@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from trialsift.expander.filters.structured import Filters, filter_clauses, lower_unknowns
 from trialsift.expander.request import DEFAULT_SIZE, SearchRequest
+from trialsift.expander.results.checklists import Checker
+from trialsift.expander.results.reasons import Conflict
 from trialsift.expander.search import Searcher
 from trialsift.expander.similar.query import (
     recommended_terms,
@@ -13,6 +15,7 @@ from trialsift.expander.similar.query import (
 )
 from trialsift.model import tags
 from trialsift.model.concepts import NEOPLASMS, Kind, split_term
+from trialsift.model.eligibility.checklist import Tally
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -38,10 +41,19 @@ class SimilarHit(Struct):
     phases: list[str]
     last_update: str
     shared: list[SharedTerm]
+    # As in a search's hit; None and empty without a patient.
+    checklist: Tally | None = None
+    conflicts: list[Conflict] = []
 
 
 def similar_trials(
-    searcher: Searcher, nct_id: str, filters: Filters, size: int = DEFAULT_SIZE, *, recommend: bool = True
+    searcher: Searcher,
+    nct_id: str,
+    filters: Filters,
+    size: int = DEFAULT_SIZE,
+    *,
+    recommend: bool = True,
+    checker: Checker | None = None,
 ) -> list[SimilarHit]:
     order = SearchRequest("", size=size).order()  # which also checks the size
     searcher = searcher.pinned()
@@ -57,11 +69,11 @@ def similar_trials(
         "query": {"bool": query},
         "size": size,
         "sort": order,
-        "_source": _READ_FIELDS,
+        "_source": True if checker else _READ_FIELDS,
         "track_total_hits": False,
     }
     reply = searcher.ask(generation, body)
-    return [
+    hits = [
         SimilarHit(
             nct_id=hit.trial.nct_id,
             title=hit.trial.title or hit.trial.official_title,
@@ -73,6 +85,10 @@ def similar_trials(
         )
         for hit in reply.hits.hits
     ]
+    if checker:
+        for similar, found in zip(hits, reply.hits.hits, strict=True):
+            similar.checklist, similar.conflicts = checker.summary(found.trial)
+    return hits
 
 
 def _shared(

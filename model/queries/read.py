@@ -35,12 +35,16 @@ _REMOVABLE = {
 
 
 def read_query(
-    text: str, vocabulary: Vocabulary, edits: Edits = NO_EDITS, today: date | None = None
+    text: str,
+    vocabulary: Vocabulary,
+    edits: Edits = NO_EDITS,
+    today: date | None = None,
+    limit: int = MAX_QUERY_CHARACTERS,
 ) -> Query:
-    if len(text) > MAX_QUERY_CHARACTERS:
+    if len(text) > limit:
         raise InputError(
-            f"The query has {len(text):,} characters, over the limit of {MAX_QUERY_CHARACTERS:,}; "
-            "paste only the diagnosis, markers and treatment."
+            f"The query has {len(text):,} characters, over the limit of {limit:,}; "
+            "paste only the diagnosis, markers and treatment, or give it as a file."
         )
     is_note = len(text.split()) > NOTE_WORDS
     syntax = read_syntax(text, is_note)

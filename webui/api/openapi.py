@@ -14,6 +14,13 @@ from trialsift.webui.replies import Problem
 Schema = dict[str, Any]
 
 _IN_PATH = re.compile(r"<(\w+)>")
+_FILES = {
+    "file": {
+        "description": "A patient's reports: PDF, text, Foundation Medicine XML, FHIR, MAF or VCF.",
+        "type": "array",
+        "items": {"type": "string", "contentMediaType": "application/octet-stream"},
+    }
+}
 _FAILURES = {
     "400": "A parameter cannot be used.",
     "404": "There is no such trial, or nothing is loaded yet.",
@@ -64,8 +71,14 @@ def _inputs(operation: Operation, method: str, parameters: dict[str, Schema]) ->
     if method == "GET":
         in_query = [{"name": name, "in": "query", **_as_text(name, schema)} for name, schema in taken.items()]
         return {"parameters": in_path + in_query}
-    body = {"schema": {"type": "object", "properties": taken}}
+    body: Schema = {"schema": {"type": "object", "properties": taken}}
     content = dict.fromkeys(("application/json", "application/x-www-form-urlencoded"), body)
+    if "patient" in taken:
+        as_json = {"encoding": {"patient": {"contentType": "application/json"}}}
+        content["application/x-www-form-urlencoded"] = body | as_json
+        content["multipart/form-data"] = {
+            "schema": {"type": "object", "properties": taken | _FILES}
+        } | as_json
     return {"parameters": in_path, "requestBody": {"content": content}}
 
 

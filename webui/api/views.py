@@ -8,6 +8,7 @@ from flask import Blueprint, Response
 from msgspec import Struct
 
 from trialsift.expander.filters.places import MAX_PLACE_CHARACTERS, Place, gazetteer
+from trialsift.expander.results.checklists import Checker, ProtocolCheck, check_protocol
 from trialsift.expander.results.details import TrialDetails, trial_details
 from trialsift.expander.results.reports import ExpansionReport, SearchReport, report_expansion, report_search
 from trialsift.expander.similar.find import SimilarHit, similar_trials
@@ -15,7 +16,7 @@ from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary.completion import Completion, complete
 from trialsift.webui.api.openapi import Operation, document
 from trialsift.webui.api.spreadsheet import csv_reply
-from trialsift.webui.context import searcher
+from trialsift.webui.context import searcher, vocabulary
 from trialsift.webui.freshness import DataStatus, data_status
 from trialsift.webui.parameters import MAX_ADDRESS_QUERY, Parameters, read_parameters
 from trialsift.webui.replies import json_reply
@@ -25,7 +26,7 @@ OPERATIONS: list[Operation] = []
 
 _READING = ("q", "patient", "arm", "remove", "choose")
 _FILTERS = ("status", "phase", "study_type", "country", "near", "within", "facility", "ids", "since")
-_SEARCH = (*_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "format")
+_SEARCH = (*_READING, *_FILTERS, "human_pm", "sort", "size", "offset", "facets", "questions", "format")
 
 View = TypeVar("View", bound=Callable[..., Struct])
 
@@ -64,7 +65,8 @@ def operation(path: str, *takes: str) -> Callable[[View], View]:
             asked = read_parameters(accepted)
             reply = view(asked, **in_path)
             if asked.format == "csv" and isinstance(reply, SearchReport | Shortlist):
-                return csv_reply(reply.hits, view.__name__)
+                read = reply.expansion if isinstance(reply, SearchReport) else expand(asked)
+                return csv_reply(reply.hits, view.__name__, read.patient.warnings)
             return json_reply(reply)
 
         methods = ["GET", "POST"] if "q" in takes else ["GET"]
@@ -88,6 +90,13 @@ def expand(asked: Parameters) -> ExpansionReport:
     return report_expansion(searcher().expand(*asked.reading()))
 
 
+@operation("/check", "criteria", "q", "patient", "remove", "choose")
+def check(asked: Parameters) -> ProtocolCheck:
+    """Each criterion of any protocol passes, fails or is unknown. It needs no diagnosis and no trials."""
+    q, _, edits = asked.reading()
+    return check_protocol(asked.criteria, q, edits, vocabulary())
+
+
 @operation("/trials/<nct_id>", *_READING, "near")
 def trial(asked: Parameters, nct_id: str) -> TrialDetails:
     """One trial in full, as it bears on the query. A former id gives the present record."""
@@ -104,10 +113,13 @@ def shortlist(asked: Parameters) -> Shortlist:
     )
 
 
-@operation("/trials/<nct_id>/similar", *_FILTERS, "size")
+@operation("/trials/<nct_id>/similar", *_READING, *_FILTERS, "size")
 def similar(asked: Parameters, nct_id: str) -> Similar:
-    """Trials about the same things, the most alike first."""
-    return Similar(similar_trials(searcher(), nct_id, asked.filters(), asked.size))
+    """Trials about the same things, the most alike first, each checked against any patient."""
+    checker = None
+    if asked.q.strip() or asked.patient:
+        checker = Checker(searcher().expand(*asked.reading()).query.patient, vocabulary())
+    return Similar(similar_trials(searcher(), nct_id, asked.filters(), asked.size, checker=checker))
 
 
 @operation("/complete", "q")
@@ -141,7 +153,7 @@ def openapi() -> Response:
 
 def _details(trials: list[TaggedTrial], asked: Parameters) -> list[TrialDetails]:
     expansion = searcher().expand(*asked.reading())
-    vocabulary, near = searcher().generation().vocabulary, asked.filters().near
-    details = [trial_details(found, expansion, vocabulary, near) for found in trials]
+    near = asked.filters().near
+    details = [trial_details(found, expansion, vocabulary(), near) for found in trials]
     searcher().mark_home(details, trials)
     return details

@@ -15,6 +15,9 @@ def test_search_lists_trials_with_their_conflicts_and_what_is_hidden(cli):
         "EXAMPLE-001",
         "Seattle, Washington",
         "Conflict:",
+        "(patient: had osimertinib)",
+        " failed, ",
+        "Ask next:",
         "Filters hide",
     ):
         assert words in result.stdout
@@ -75,3 +78,11 @@ def test_a_terminal_in_latin_1_gets_escapes_for_what_it_cannot_show(
     result = subprocess.run(words, capture_output=True, encoding="latin-1")
     assert (result.returncode, result.stderr) == (0, "")
     assert "Osimertinib" in result.stdout
+
+
+@pytest.mark.parametrize("command", ["search", "expand"])
+def test_files_and_facts_stand_in_for_the_query(cli, tmp_path, command):
+    (tmp_path / "note.txt").write_text("NSCLC, progressed on Tagrisso")
+    printed = cli(command, "--file", tmp_path / "note.txt", "--patient", '{"markers": [{"name": "Xyzzy"}]}')
+    assert "Osimertinib" in printed.stdout and "Warning: “Xyzzy” is not a known name" in printed.stdout
+    assert cli(command, "--file", tmp_path / "missing").exit_code == cli(command).exit_code == 2

@@ -28,6 +28,8 @@ SAMPLES = {
     "size": 10,
     "offset": 0,
     "facets": True,
+    "questions": True,
+    "criteria": "Inclusion Criteria:\n- ECOG 0-1\nExclusion Criteria:\n- Prior osimertinib",
     "format": "json",
     "id": ["EXAMPLE-002", "EXAMPLE-040"],
 }

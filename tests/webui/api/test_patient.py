@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -58,3 +60,22 @@ def test_the_trialsift_clause_takes_a_patient(client):
     found = [hit["_id"] for hit in client.post("/es/_search", json=body).json["hits"]["hits"]]
     listed = client.post("/api/search", json={"patient": PATIENT, "status": "any", "size": 3}).json["hits"]
     assert found[:3] == [hit["nct_id"] for hit in listed]
+
+
+def test_similar_trials_are_checked_against_the_patient(client):
+    plain = client.get("/api/trials/EXAMPLE-001/similar").json["hits"]
+    checked = client.post("/api/trials/EXAMPLE-001/similar", json={"q": CHART}).json["hits"]
+    assert [hit["nct_id"] for hit in checked] == [hit["nct_id"] for hit in plain]
+    assert {hit["checklist"] for hit in plain} == {None} and any(hit["conflicts"] for hit in checked)
+    for hit in checked[:3]:
+        own = client.post(f"/api/trials/{hit['nct_id']}", json={"q": CHART}).json
+        assert (hit["checklist"], hit["conflicts"]) == (own["checklist"], own["conflicts"])
+
+
+@pytest.mark.parametrize("path", ["/api/search", "/api/trials?id=EXAMPLE-002"])
+def test_a_spreadsheet_has_the_counts_the_facts_and_the_warnings(client, path):
+    asked = {"q": CHART, "patient": {"markers": [{"name": "Xyzzy"}]}, "format": "csv"}
+    rows = csv.DictReader(io.StringIO(client.post(path, json=asked).data.decode("utf-8-sig")))
+    row = next(row for row in rows if row["nct_id"] == "EXAMPLE-002")
+    assert int(row["criteria_failed"]) > 0 and "(patient: had osimertinib)" in row["conflicts"]
+    assert "Xyzzy" in row["patient_warnings"]
