@@ -18,6 +18,7 @@ MARKER_KINDS = frozenset({"gene", "variant", "marker"})
 NEOPLASMS = "D009369"
 SOLID_TUMOR = "disease:solid-tumor"
 BLOOD_CANCER = "D019337"
+INFECTIONS = "D007239"
 CANCER_DRUGS = "D000970"
 # Adenocarcinoma, squamous cell and small cell carcinoma.
 HISTOLOGIES = ("D000230", "D002294", "D018288")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trialsift.model.concepts import Mention, Span
+from trialsift.model.concepts import INFECTIONS, Mention, Span
 from trialsift.model.queries.sections import Section, sections_of
 from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
@@ -20,6 +20,9 @@ from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
 from trialsift.model.vocabulary.table import Vocabulary
 
 _PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")
+# The dots that lead from a test to its result.
+_LEADERS = re.compile(r" \.+ |\.{4,} ?")
+_ABBREVIATED = re.compile(r"(?<![\w/.])(?:d|h|c|orig|cont|incl|approx|mat|pat|prev|adj|neoadj|excl|susp)$")
 _NOT_THE_PATIENTS = frozenset({"family", "allergy", "hypothetical", "pending"})
 # What a section says of each kind of token in it.
 _SAID_BY_SECTIONS = {
@@ -41,6 +44,15 @@ class Sentence(Struct, gc=False):
     section: frozenset[str]
     # A few words without grammar, as a query or a chart's shorthand has them.
     is_terse: bool
+    # The tokens of a line above that leads into it with a colon.
+    lead: list[Token] = []
+
+    def clause_of(self, token: Token) -> list[Token]:
+        """The tokens between the semicolons around it."""
+        stops = [one.start for one in self.tokens if ";" in one.roles]
+        at = bisect_left(stops, token.start)
+        start, end = [self.start, *stops][at], [*stops, self.end][at]
+        return [one for one in self.tokens if start <= one.start <= end]
 
 
 def is_the_patients(token: Token) -> bool:
@@ -62,34 +74,63 @@ class Chart:
         keeps: Callable[[Mention, str], bool] | None = None,
     ) -> None:
         """`person` is where the age and sex stand. `keeps` may change a mention, or refuse it."""
-        tidy, self._origins = squeeze_spaces(unwrap(given))
+        ruled = _LEADERS.sub(lambda dots: " |".ljust(len(dots[0])), unwrap(given))
+        tidy, self._origins = squeeze_spaces(ruled)
         self.text, self.vocabulary = Text(tidy), vocabulary
         self._person = [
             (bisect_left(self._origins, start), bisect_left(self._origins, end)) for start, end in person
         ]
-        sections = list(sections_of(self.text))
-        self.sentences = list(self._sentences(sections))
+        self.sentences = list(self._sentences(list(sections_of(self.text))))
+        named = self._mentions()
+        self._read(self.sentences, named)
+        # Which cancers are the patient's decides how their parts are put together.
+        not_had = {
+            one.start
+            for one, _ in self.tokens("disease")
+            if not is_affirmed(one) or "doubtful" in one.context
+        }
+        wholes = with_whole_cancers(named, self._without_the_person(), not_had, vocabulary)
+        before = {(one.start, one.end, one.id) for one in named}
         self.mentions: list[Mention] = []
         self.removed: list[Mention] = []
-        for mention in self._mentions():
+        for mention in wholes:
             is_kept = keeps is None or keeps(mention, tidy[mention.start : mention.end])
             (self.mentions if is_kept else self.removed).append(mention)
-        tokenizer = Tokenizer(self.text, self.mentions, vocabulary, "chart")
-        understood = {span: Token("cue", *span) for span in self._person}
-        understood |= {
-            (one.start, one.end): one for one in shorthand_tokens(self.text, self.mentions, vocabulary)
-        }
-        spans = sorted(understood)
-        for sentence in self.sentences:
+        changed = before.symmetric_difference((one.start, one.end, one.id) for one in self.mentions)
+        starts = [sentence.start for sentence in self.sentences]
+        affected = sorted({bisect_right(starts, start) - 1 for start, _, _ in changed})
+        self._read([self.sentences[at] for at in affected], self.mentions)
+        for above, sentence in pairwise(self.sentences):
+            sentence.lead = above.tokens if tidy[above.start : above.end].rstrip().endswith(":") else []
+
+    def _read(self, sentences: list[Sentence], mentions: list[Mention]) -> None:
+        if not sentences:
+            return
+        tokenizer = Tokenizer(self.text, mentions, self.vocabulary, "chart")
+        known = {span: Token("cue", *span) for span in self._person}
+        known |= {(one.start, one.end): one for one in shorthand_tokens(self.text, mentions, self.vocabulary)}
+        spans = sorted(known)
+        for sentence in sentences:
             first, last = (bisect_left(spans, (edge, 0)) for edge in (sentence.start, sentence.end))
             sentence.tokens = [
-                replace(known, gap=token.gap)
-                if (known := understood.get((token.start, token.end)))
-                else token
+                replace(own, gap=token.gap) if (own := known.get((token.start, token.end))) else token
                 for token in tokenizer.tokens(sentence.start, sentence.end, spans[first:last])
             ]
             read_context(sentence.tokens)
+            self._confine_test_results(sentence)
             _apply_section(sentence)
+
+    def _confine_test_results(self, sentence: Sentence) -> None:
+        """Only an infection is tested for, so "Crohn's, TB neg" denies one thing and "HIV, HBV neg" two."""
+        for token in sentence.tokens:
+            cue = token.context.get("negation")
+            if (
+                token.kind == "disease"
+                and cue
+                and "," in self.text.written[token.end : cue.start]
+                and not self.vocabulary.is_a(token.id, INFECTIONS)
+            ):
+                del token.context["negation"]
 
     def span(self, start: int, end: int) -> Span:
         return self._origins[start], self._origins[max(start, end - 1)] + 1
@@ -111,11 +152,28 @@ class Chart:
             section = sections[at] if at >= 0 and first < sections[at].end else None
             if section and first < section.body:
                 continue
-            for start, end in sentences_in(written, first, last):
+            for start, end in self._whole_sentences(first, last):
                 if bullet := BULLET.match(written, start, end):
                     start = bullet.end() if not bullet[0].strip()[:1].isalpha() else start
                 is_terse = not _PROSE.search(self.text.lowered, start, end)
                 yield Sentence(start, end, [], section.roles if section else frozenset(), is_terse)
+
+    def _whole_sentences(self, first: int, last: int) -> list[Span]:
+        """The full stop of a chart's abbreviation ends none."""
+        spans: list[Span] = []
+        for start, end in sentences_in(self.text.written, first, last):
+            opening, stop = spans[-1] if spans else (0, 0)
+            is_cut = self.text.written[stop:start] == ". " and self.text.written[start : start + 1].islower()
+            if (
+                spans
+                and is_cut
+                and end - opening < 400
+                and _ABBREVIATED.search(self.text.lowered, max(opening, stop - 8), stop)
+            ):
+                spans[-1] = opening, end
+            else:
+                spans.append((start, end))
+        return spans
 
     def _mentions(self) -> list[Mention]:
         """Outside any section, a terse sentence is read as typed, where case says nothing."""
@@ -123,7 +181,7 @@ class Chart:
         typed = [is_lower or (one.is_terse and not one.section) for one in self.sentences]
         found = {mode: tagger.find(self.text, typed=mode) for mode in set(typed)}
         starts = {mode: [mention.start for mention in mentions] for mode, mentions in found.items()}
-        mentions = [
+        return [
             mention
             for sentence, mode in zip(self.sentences, typed, strict=True)
             for mention in found[mode][
@@ -131,10 +189,12 @@ class Chart:
             ]
             if not self._is_about_the_person(mention)
         ]
+
+    def _without_the_person(self) -> str:
         characters = list(self.text.written)
         for start, end in self._person:
             characters[start:end] = " " * (end - start)
-        return with_whole_cancers(mentions, "".join(characters), self.vocabulary)
+        return "".join(characters)
 
     def _is_about_the_person(self, mention: Mention) -> bool:
         return any(start <= mention.start and mention.end <= end for start, end in self._person)

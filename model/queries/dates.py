@@ -3,26 +3,33 @@
 import re
 from datetime import date, timedelta
 
-from trialsift.model.queries.chart import Chart
-from trialsift.model.text.tokens import Token
+from trialsift.model.queries.chart import Chart, Sentence
+from trialsift.model.text.tokens import TREATMENTS, Token
 
 _AGO = re.compile(r" (?:ago|earlier|prior|before)\b")
 _LAST = re.compile(r"\b(?:(?:last|this) (week|month|year)|(yesterday|today))\b")
+_EVENT = re.compile(r"\b(?:dob|birth|born|dx|diagnosed|since|in|on) +$")
 _DAYS_BACK = {"week": 7, "month": 30, "year": 365}
 _HEADER = 160
 _FULL = len("yyyy-MM-dd")
 
 
-def date_of_note(chart: Chart) -> str:
-    """A whole date near the top, unless the chart goes on to later ones."""
-    dates = [token for token, _ in chart.tokens("date")]
-    stated = max(
-        (token.value for token in dates if token.start < _HEADER and len(token.value) == _FULL), default=""
+def date_of_note(chart: Chart, today: date) -> str:
+    """A whole date near the top that dates no event, unless the chart goes on to later ones."""
+    dates = [
+        (token, sentence) for token, sentence in chart.tokens("date") if token.value <= today.isoformat()
+    ]
+    stated: str = max(
+        (token.value for token, sentence in dates if _heads_the_note(token, sentence, chart)), default=""
     )
-    is_birth = (
-        any(word in chart.text.folded[:_HEADER] for word in ("dob", "birth", "born")) and len(dates) == 1
-    )
-    return "" if is_birth or any(token.value[:7] > stated[:7] for token in dates) else stated
+    return "" if any(token.value[:7] > stated[:7] for token, _ in dates) else stated
+
+
+def _heads_the_note(day: Token, sentence: Sentence, chart: Chart) -> bool:
+    if day.start >= _HEADER or len(day.value) != _FULL:
+        return False
+    is_an_event = _EVENT.search(chart.text.folded, max(0, day.start - 16), day.start)
+    return not is_an_event and all(one.kind not in (*TREATMENTS, "extent") for one in sentence.tokens)
 
 
 def latest_date(tokens: list[Token], chart: Chart, today: date) -> str:

@@ -27,8 +27,10 @@ _AGES = [
         rf"\b(?:she|he|patient|pt|(?:mrs?|ms|miss)\.? \w+\.?) is {_NUMBER}(?=[.,;]?$|[.,;]\s| and| with)",
         rf"(?:(?<=male)|(?<=man)|(?<=\b[mf]))(?:,| \||;| /) {_NUMBER} ?{_UNIT}\b(?! ago)",  # Female | 69 yrs
         rf"{_NUMBER} ?(?:yrs?|years)(?=(?:,| \||;| /) (?:{_SEX_WORD})\b)",
-        r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/.-])",  # F/58
-        r"(?:^|(?<=\n)|(?<=: ))(?P<letter>[mf]),? (?P<number>[1-9]\d)(?![\w/-]|\.\d)",  # F 58
+        r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/-]|\.\d)",  # F/58
+        r"(?<![\w./-])(?P<letter>[mf]) ?[/,|] (?P<number>\d{1,2}) ?(?:y|yrs?|years)\b",
+        r"\b(?:mrs?|ms|miss)\.? \w+\.?, (?P<number>[1-9]\d)(?=[.,;]\s)",
+        r"(?:^|(?<=\n)|(?<=[:,.] ))(?P<letter>[mf]),? (?P<number>[1-9]\d)(?![\w/-]|\.\d)",  # F 58
         rf"{_NUMBER} ?(?:y|yrs?|years)? ?[/|] ?(?P<letter>[mf])\b",  # 44 Y / F
         rf"\bage(?:d|/sex)?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?(?:[ |/,]{{1,3}}(?P<letter>[mf])\b)?",
         r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
@@ -46,7 +48,7 @@ _ANOTHER_PERSON = re.compile(
     r"\b(?:at|since|until|by|from|under|over|than|her|his|their|mother|father|sister|brother)(?: the)? $"
 )
 _SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
-_SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:=] ?(?P<sex>female|male|f|m)\b")
+_SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:= ] ?(?P<sex>female|male|f|m)\b")
 _RELATIVE = re.compile(
     r"\W*(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother|father|dad|husband|brother|son"
     r"|uncle|grandfather|partner|spouse|friend)\b",

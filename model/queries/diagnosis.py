@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Concept, Mention
+from trialsift.model.queries.subtypes import is_a_histology
 from trialsift.model.text.folding import name_key
 from trialsift.model.vocabulary.sorts import METASTASIS, sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
@@ -31,7 +32,9 @@ def saliences(
             by_disease[mention.id].append(score)
     cancers = {disease for disease in by_disease if "malignant" in sorts_of(disease, vocabulary)}
     # The adenocarcinoma of a biopsy is the colon cancer that the note also names.
-    cancers = cancers.difference(SITELESS_CANCERS) or cancers
+    sure = {mention.id for mention in mentions if "doubtful" not in mention.context}
+    cancers = cancers & sure or cancers
+    cancers = {one for one in cancers if not is_a_histology(one, vocabulary)} or cancers
     # Whoever lists markers or metastases is writing about the cancer, even one that is in remission.
     is_oncology = has_spread or any(_is_result(mention, vocabulary) for mention in mentions)
     return {
@@ -61,6 +64,8 @@ def _of_mention(mention: Mention, text: str, is_first: bool) -> float:
         score += 2
     elif "diagnosis" in mention.context:
         score += 0.75
+    if "doubtful" in mention.context:
+        return score * 0.5
     if _BECAME.search(text, *before):
         return score * 3
     if METASTASIS.search(text, mention.start, mention.end):

@@ -1,76 +1,110 @@
 """What each treatment that a chart names is to the patient: had, never had, sought, or none of these."""
 
+from datetime import date
 from typing import Literal
 
-from trialsift.model.queries.chart import Sentence, is_the_patients
+from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
 from trialsift.model.text.tokens import TREATMENTS, Token
 
 Standing = Literal["had", "never", "sought", "unrelated"]
 
 # With one of these in its sentence, a drug is being told of.
 _TELLING = frozenset({"narrative", "then", "time", "progressing", "failure", "dosing"})
-_LINES = frozenset({"second line", "third line", "fourth line", "fifth line"})
+_SETBACKS = frozenset({"progressing", "failure"})
+_LATER_LINES = frozenset({"second line", "third line", "fourth line", "fifth line"})
+_SECTIONS_OF_THE_HAD = frozenset({"medication section", "course section", "history section"})
+_DOSE_UNITS = ("mg", "ug", "g", "gy")
+
+
+def mark_unstarted(chart: Chart, today: date) -> None:
+    """A drug is a plan if its date is to come, or if the chart only names it and says it was not given."""
+    drugs = list(chart.tokens("drug"))
+    denials = {one.id: one for one, _ in drugs if _is_denied(one) or "forgone" in one.context}
+    untreated = next(
+        (one for one, _ in chart.tokens("extent") if "untreated" in one.roles and is_affirmed(one)), None
+    )
+    for token, sentence in drugs:
+        denial = denials.get(token.id) or ("cancer drug" in token.roles and untreated)
+        if denial and not _is_said_to_be_had(token, sentence) and not _is_dated(sentence):
+            token.context.setdefault("plan", denial)
+        dates = [one for one in sentence.clause_of(token) if one.kind == "date"]
+        is_to_come = dates and all(one.value > today.isoformat() for one in dates)
+        if is_to_come and not any("ended" in one.roles or "ongoing" in one.roles for one in sentence.tokens):
+            token.context.setdefault("plan", dates[0])
 
 
 def standing_of(token: Token, sentence: Sentence) -> Standing:
     context = token.context
-    if "negation" in context and "family" not in context:
-        return "never" if not _is_well_on_it(token) else "had"
-    if "forgone" in context or "allergy" in context or "family" in context:
+    if _is_denied(token):
+        return "never"
+    if context.keys() & {"forgone", "allergy", "family"}:
         return "unrelated"
     if "advice" in context:
-        return (
-            "sought"
-            if "failure" not in context and "resistance section" not in sentence.section
-            else "unrelated"
-        )
-    if "plan" in context and _is_nearer(token, "plan", "prior"):
+        is_advised_against = "failure" in context or "resistance section" in sentence.section
+        return "unrelated" if is_advised_against else "sought"
+    if _is_planned(token):
         return "sought"
     if not is_the_patients(token):
         return "unrelated"
-    if "prior" in context or sentence.section & {"medication section", "course section", "history section"}:
+    if _is_said_to_be_had(token, sentence):
         return "had"
-    if "plan section" in sentence.section and not any(
-        one.roles & {"progressing", "failure"} and one.start > token.start for one in sentence.tokens
-    ):
+    if _is_among_plans(token, sentence):
         return "sought"
     return "had" if _is_told_of(token, sentence) else "sought"
 
 
-def _is_well_on_it(token: Token) -> bool:
-    """ "No recurrence on anastrozole" denies the recurrence."""
-    taking = token.context.get("ongoing")
-    return taking is not None and taking.start > token.context["negation"].end
+def _is_denied(token: Token) -> bool:
+    """Not so in "no recurrence on anastrozole", which denies the recurrence."""
+    denial, taking = token.context.get("negation"), token.context.get("ongoing")
+    return denial is not None and "family" not in token.context and not (taking and taking.start > denial.end)
 
 
-def _is_nearer(token: Token, role: str, other: str) -> bool:
-    """ "We recommend four cycles of X" is a plan, though "cycles of" stands nearer."""
-    if other not in token.context:
-        return True
-    first, second = token.context[role], token.context[other]
-    return first.start > token.start or "failure" not in second.roles
+def _is_planned(token: Token) -> bool:
+    plan, prior = token.context.get("plan"), token.context.get("prior")
+    return plan is not None and (prior is None or plan.start > token.start or "failure" not in prior.roles)
+
+
+def _is_said_to_be_had(token: Token, sentence: Sentence) -> bool:
+    """Under a plan, "surgery after FLOT" only orders what is to come."""
+    if cue := token.context.get("prior"):
+        is_only_a_plan = "plan section" in sentence.section and "conclusion" not in sentence.section
+        return not (is_only_a_plan and "order" in cue.roles)
+    return not sentence.section.isdisjoint(_SECTIONS_OF_THE_HAD)
+
+
+def _is_among_plans(token: Token, sentence: Sentence) -> bool:
+    if any(one.roles & _SETBACKS and one.start > token.start and is_affirmed(one) for one in sentence.tokens):
+        return False
+    return "plan section" in sentence.section or any(
+        "choice" in one.roles or (announces_a_plan(one) and one.start < token.start)
+        for one in sentence.clause_of(token)
+    )
+
+
+def announces_a_plan(cue: Token) -> bool:
+    return any("plan" in rule.gives and rule.direction == "forward" for rule in cue.rules)
+
+
+def _is_dated(sentence: Sentence) -> bool:
+    return any(one.kind == "date" for one in sentence.tokens)
 
 
 def _is_told_of(token: Token, sentence: Sentence) -> bool:
-    tokens = sentence.tokens
-    if token.kind == "procedure" and not sentence.is_terse:
+    if _is_dated(sentence) or (token.kind == "procedure" and not sentence.is_terse):
         return True
-    for at, one in enumerate(tokens):
-        is_dose = (
-            one.kind == "number" and one.value.unit in ("mg", "ug", "g", "gy") and one.start > token.start
-        )
-        is_combined = (
-            one.kind in TREATMENTS
-            and "prior" in one.context
-            and one.start > token.start
-            and "negation" not in one.context
-        )
-        is_listed = bool(one.roles & _LINES) and any(earlier.kind == "drug" for earlier in tokens[:at])
-        is_course = (
-            not one.roles.isdisjoint(_TELLING)
-            and is_the_patients(one)
-            and not (one.roles & {"progressing", "failure"} and one.start < token.start)
-        )
-        if one.kind == "date" or is_dose or is_combined or is_listed or is_course:
+    follows_a_drug = False
+    for one in sentence.tokens:
+        is_later = one.start > token.start
+        # A setback before the drug is the reason for seeking it.
+        is_course = one.roles & _TELLING and is_the_patients(one) and (is_later or not one.roles & _SETBACKS)
+        if is_course or (follows_a_drug and one.roles & _LATER_LINES) or (is_later and _shows_use(one)):
             return True
+        follows_a_drug |= one.kind == "drug"
     return False
+
+
+def _shows_use(token: Token) -> bool:
+    """A dose, or a treatment that was had after it."""
+    if token.kind == "number":
+        return token.value.unit in _DOSE_UNITS
+    return token.kind in TREATMENTS and "prior" in token.context and "negation" not in token.context

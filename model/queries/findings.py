@@ -1,14 +1,15 @@
 """The patient's illnesses and sites of spread, each with its state and date."""
 
-import re
+from bisect import bisect_left, bisect_right
 from datetime import date
 
 from trialsift.model.eligibility.atoms import STATES
 from trialsift.model.patient import Finding, State
+from trialsift.model.queries.brain import REMOVED, brain_findings
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
 from trialsift.model.queries.dates import latest_date
 from trialsift.model.text.tokens import Token
-from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of
+from trialsift.model.vocabulary.sorts import is_one_of
 
 _OPPOSED: tuple[set[State], ...] = (
     {"active", "past"},
@@ -17,9 +18,8 @@ _OPPOSED: tuple[set[State], ...] = (
     {"uncontrolled", "controlled"},
     {"severe", "mild"},
 )
-_REMOVED = re.compile(r"\b(?:excised|removed|resected|excision|resection|mohs|craniotomy|\w+ectomy)\b")
-_NEW = re.compile(r"(?<!no )(?<!without )\b(?:new|newly|enlarging|growing|increasing)\b")
-_LESIONS = re.compile(r"\b(?:met|mets|metasta\w+|lesions?|disease|involvement|progression)\b")
+_RETURNS = frozenset({"relapsed", "progressing", "refractory", "metastatic"})
+_BEFORE_ITS_NAME = 24
 _AGAINST_ACTIVE_DISEASE = ("immunosuppressant", "corticosteroid", "antirheumatic agents")
 _YEARS_TO_BE_OVER = 5
 
@@ -38,53 +38,44 @@ def stretch_after(token: Token, sentence: Sentence) -> list[Token]:
 
 def mark_past(chart: Chart, today: date) -> None:
     """A cancer is over if it was removed or dated long ago, unless the chart then tells of its return."""
-    returns = [
-        token.start
-        for token, _ in chart.tokens("extent")
-        if is_affirmed(token) and token.roles & {"relapsed", "progressing", "refractory", "metastatic"}
-    ]
-    cancers = [(token, sentence) for token, sentence in chart.tokens("disease") if "cancer" in token.roles]
-    for at, (token, sentence) in enumerate(cancers):
-        stretch = stretch_after(token, sentence)
-        following = next(
-            (one.start for one, _ in cancers[at + 1 :] if one.id != token.id), len(chart.text.written)
-        )
-        when = latest_date(stretch, chart, today)
-        is_old = bool(when) and today.year - int(when[:4]) >= _YEARS_TO_BE_OVER
-        is_dated = (
-            stretch[1:2]
-            and stretch[1].kind == "date"
-            and stretch[1].gap in ([], ["in"])
-            and "diagnosis" not in token.context
-        )
-        if any(token.start - 24 < position < following for position in returns):
+    returns = [one.start for one, _ in chart.tokens("extent") if is_affirmed(one) and one.roles & _RETURNS]
+    following, later = len(chart.text.written), None
+    for token, sentence in reversed(list(chart.tokens("disease"))):
+        if "cancer" not in token.roles:
+            continue
+        following = later.start if later and later.id != token.id else following
+        later = token
+        if bisect_right(returns, token.start - _BEFORE_ITS_NAME) < bisect_left(returns, following):
             token.context.pop("past", None)
-        elif is_old and (is_dated or _REMOVED.search(chart.text.folded, token.end, stretch[-1].end)):
+        elif _is_long_over(stretch := stretch_after(token, sentence), chart, today):
             token.context["past"] = stretch[-1]
+
+
+def _is_long_over(stretch: list[Token], chart: Chart, today: date) -> bool:
+    cancer, when = stretch[0], latest_date(stretch, chart, today)
+    if not when or today.year - int(when[:4]) < _YEARS_TO_BE_OVER:
+        return False
+    is_dated = any(one.kind == "date" and one.gap in ([], ["in"]) for one in stretch[1:2])
+    is_removed = REMOVED.search(chart.text.folded, cancer.end, stretch[-1].end)
+    return (is_dated and "diagnosis" not in cancer.context) or bool(is_removed)
 
 
 def read_findings(chart: Chart, diagnosis: str | None, today: date, warnings: list[str]) -> list[Finding]:
     findings: dict[str, Finding] = {}
-    vocabulary = chart.vocabulary
-    brain = _brain_metastases(chart) if diagnosis else None
     for token, sentence in chart.tokens("disease"):
-        is_the_diagnosis = (
-            diagnosis
-            and vocabulary.is_a(diagnosis, token.id)
-            and ("cancer" in token.roles or token.id == diagnosis)
-        )
-        if (
-            is_the_patients(token)
-            and not is_the_diagnosis
-            and "advice" not in token.context
-            and "siteless" not in token.roles
-        ):
+        is_stated = is_the_patients(token) and token.context.keys().isdisjoint(("advice", "doubtful"))
+        if is_stated and "siteless" not in token.roles and not _is_the_diagnosis(token, diagnosis, chart):
             _add(findings, _finding(token, sentence, chart, today), warnings)
-    if brain:
-        for sentence in chart.sentences:
-            if finding := _in_the_brain(sentence, chart, brain):
-                _add(findings, finding, [])
+    for finding in brain_findings(chart, diagnosis) if diagnosis else ():
+        _add(findings, finding, [])
     return list(findings.values())
+
+
+def _is_the_diagnosis(token: Token, diagnosis: str | None, chart: Chart) -> bool:
+    """Under its own name or, for a cancer, a broader one."""
+    if diagnosis is None or token.id == diagnosis:
+        return diagnosis is not None
+    return "cancer" in token.roles and chart.vocabulary.is_a(diagnosis, token.id)
 
 
 def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Finding:
@@ -133,73 +124,3 @@ def _one_of_each(states: list[State]) -> list[State]:
         if not any({state, later} in _OPPOSED for later in states[at:])
     ]
     return list(dict.fromkeys(kept))
-
-
-def _brain_metastases(chart: Chart) -> str | None:
-    """Their id, unless the cancer is itself of the brain or the chart has none."""
-    vocabulary = chart.vocabulary
-    spread, own = vocabulary.lookup("brain metastases"), vocabulary.lookup("central nervous system tumor")
-    cancers = [
-        token.id for token, _ in chart.tokens("disease") if "cancer" in token.roles and is_affirmed(token)
-    ]
-    is_own = own and any(vocabulary.is_a(one, own.readings[0]) for one in cancers)
-    return spread.readings[0] if spread and cancers and not is_own else None
-
-
-def _in_the_brain(sentence: Sentence, chart: Chart, brain: str) -> Finding | None:
-    """Charts seldom use the name: "mets to liver and brain", "cerebellar lesion, SRS", "head MRI clear"."""
-    tokens, folded = sentence.tokens, chart.text.folded
-    site = next((one for one in tokens if one.id == brain or "brain" in one.roles), None)
-    if (
-        site is None
-        or sentence.section & {"family section", "advice section"}
-        or any("hypothetical" in one.roles for one in tokens)
-    ):
-        return None
-    before, after = (
-        [one for one in tokens if one.start < site.start],
-        [one for one in tokens if one.start > site.start],
-    )
-    after = after[: next((at for at, one in enumerate(after) if ";" in one.roles), len(after))]
-    end = after[-1].end if after else site.end
-    finding = Finding(id=brain, name=chart.vocabulary[brain].name, span=chart.span(site.start, site.end))
-    if site.id != brain:
-        verdict = next(
-            (one for one in after[:5] if one.roles & {"negation", "clear", "metastatic", ",", "controlled"}),
-            None,
-        )
-        if (verdict and verdict.roles & {"negation", "clear"}) or (before and "negation" in before[-1].roles):
-            finding.present = False
-            return finding
-        is_listed = (
-            any(one.roles & {"metastatic", "spread", "progressing"} and is_affirmed(one) for one in before)
-            and "brain scan" not in site.roles
-        )
-        if not is_listed and not _LESIONS.search(folded, site.end, min(end, site.end + 60)):
-            return None
-    elif not is_affirmed(site):
-        return None
-    is_irradiated = any(
-        one.kind == "procedure"
-        and chart.vocabulary.is_a(one.id, RADIOTHERAPY)
-        and is_affirmed(one)
-        and not one.context.keys() & {"plan", "forgone"}
-        for one in tokens
-    )
-    if (
-        is_irradiated
-        or _REMOVED.search(folded, site.start, end)
-        or any("treated" in one.roles and "negation" not in one.roles for one in after[:3])
-    ):
-        finding.states.append("treated")
-    finding.states += (
-        state
-        for state in ("controlled", "asymptomatic", "untreated")
-        if any(state in one.roles for one in after[:8])
-    )
-    is_growing = _NEW.search(folded, max(sentence.start, site.start - 25), min(end, site.end + 25)) or any(
-        one.roles & {"progressing", "uncontrolled"} and is_affirmed(one) for one in (*before[-1:], *after[:1])
-    )
-    if is_growing and "treated" not in finding.states:
-        finding.states += ["active", "uncontrolled"]
-    return finding

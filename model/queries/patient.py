@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from trialsift.model.concepts import Mention
 from trialsift.model.eligibility.atoms import STATES
 from trialsift.model.eligibility.judges.answer import first_day
-from trialsift.model.patient import Finding, Patient, State
+from trialsift.model.patient import Finding, Patient, Sex, State
+from trialsift.model.queries.brain import deny_when_confined
 from trialsift.model.queries.chart import Chart, is_affirmed
 from trialsift.model.queries.dates import date_of_note
 from trialsift.model.queries.diagnosis import main_diagnosis, saliences
+from trialsift.model.queries.drugs import mark_unstarted
 from trialsift.model.queries.extent import read_extent
 from trialsift.model.queries.findings import mark_past, read_findings
 from trialsift.model.queries.history import read_history
@@ -19,10 +21,14 @@ from trialsift.model.queries.markers import is_result, mark_verdicts, read_marke
 from trialsift.model.queries.resolve import with_what_follows
 from trialsift.model.queries.values import read_values
 from trialsift.model.text.tokens import Token
-from trialsift.model.vocabulary.sorts import sorts_of
+from trialsift.model.vocabulary.sorts import is_one_of, sorts_of
 
 NO_CANCER = "The text speaks of cancer care, but no cancer was read in it. Add the diagnosis, spelt out."
 
+_OF_ONE_SEX: dict[Sex, tuple[str, ...]] = {
+    "MALE": ("prostate cancer", "testicular cancer", "penile cancer"),
+    "FEMALE": ("gynecologic cancer",),
+}
 _ONCOLOGY = re.compile(r"onc|carcino|metasta|malignan|chemo|tumou?r")
 
 
@@ -34,10 +40,11 @@ def mention_of(token: Token) -> Mention:
 
 def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float]:
     """Adds to `patient`, and returns how much speaks for each disease as the diagnosis."""
-    patient.as_of = date_of_note(chart)
+    patient.as_of = date_of_note(chart, today)
     today = first_day(patient.as_of) if patient.as_of else today
     mark_past(chart, today)
     mark_verdicts(chart)
+    mark_unstarted(chart, today)
     scores = _read_diagnosis(chart, patient)
     diagnosis = patient.diagnosis.id if patient.diagnosis else None
     patient.findings = read_findings(chart, diagnosis, today, patient.warnings)
@@ -46,14 +53,16 @@ def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float
     is_cancer = diagnosis is not None and "cancer" in sorts_of(diagnosis, chart.vocabulary)
     if is_cancer or diagnosis is None or "spread" in sorts_of(diagnosis, chart.vocabulary):
         read_extent(chart, patient)
+        deny_when_confined(chart, patient)
     read_history(chart, patient, today)
-    if (not is_cancer and diagnosis and _looks_oncological(chart, patient)) or (
-        diagnosis is None and len(chart.sentences) > 1 and _looks_oncological(chart, patient)
-    ):
+    # A few typed words, such as a marker and a drug, need no diagnosis.
+    needs_a_cancer = not is_cancer and (diagnosis is not None or len(chart.sentences) > 1)
+    if needs_a_cancer and _looks_oncological(chart, patient):
         patient.warnings.append(NO_CANCER)
     if diagnosis and not is_cancer and "spread" not in sorts_of(diagnosis, chart.vocabulary):
         patient.treated = patient.prior_lines = None
         patient.history_complete = False
+    _infer_sex(patient, chart)
     with_what_follows(patient, chart.vocabulary)
     return scores
 
@@ -87,7 +96,19 @@ def _read_diagnosis(chart: Chart, patient: Patient) -> dict[str, float]:
             span=chart.span(token.start, token.end),
             states=states,
         )
+        if all("doubtful" in one.context for one in had if one.id == leader):
+            patient.warnings.append(
+                f"The text only suspects {patient.diagnosis.name}; it is taken as the diagnosis."
+            )
     return scores
+
+
+def _infer_sex(patient: Patient, chart: Chart) -> None:
+    """Where a chart gives an age and no sex, the organ suggests one."""
+    if patient.sex is None and patient.age_years is not None and patient.diagnosis:
+        for sex, cancers in _OF_ONE_SEX.items():
+            if is_one_of(patient.diagnosis.id, cancers, chart.vocabulary):
+                patient.sex, patient.sex_certain = sex, False
 
 
 def _is_screened_for(token: Token, chart: Chart) -> bool:

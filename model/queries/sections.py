@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from trialsift.model.text.folding import Text
 from trialsift.model.text.outline import BULLET
-from trialsift.model.text.rules import rules_by_phrase
+from trialsift.model.text.rules import Rule, read_records, spell_out
 
 # A heading stands alone or ends in a colon, and may follow a sentence on its line.
 _LABEL = re.compile(
-    r"(?:^|(?<=[.;)] )|(?<= )(?=[A-Z]{2,5}:))[^\w\n]{0,6}(?:\d[.)] )?([A-Za-z][\w /&'-]{0,70}?)"
+    r"(?:^|(?<=[.;)] )|(?<= )(?=[A-Z]{2,5}:))[^\w\n]{0,6}(?:\d[.)] )?([A-Za-z][\w /&',-]{0,70}?)"
     r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$|(?<= -)>)",
     re.M,
 )
@@ -26,7 +26,9 @@ _INITIALS = {
 }
 _EVERY_LINE = re.compile(r"[^\n]*\n?")
 _ABOUT_THE_PATIENT = re.compile(r"\b(?:she|he|patient|pt|y/?o|years?[ -]old|\d\d ?[mf]|ecog)\b")
-_OTHER_RESULT = re.compile(r"\b(?<!not )(?:positive|detected|present|pathogenic)\b")
+_OTHER_RESULT = re.compile(
+    r"\b(?<!not )(?:positive|detected|present|pathogenic|tmb|ms[is]|microsatellite|pd-?l1|ihc)\b"
+)
 _SENTENCE_END = re.compile(r"\. (?=[A-Z\d])|$", re.M)
 # These hold only a list, so that what no longer looks like its items is outside them.
 _LISTS = frozenset(
@@ -39,6 +41,8 @@ _LISTS = frozenset(
         "history section",
     }
 )
+_VERDICTS = frozenset({"negative section", "uncertain section"})
+_KINDS_OF_RESULT = frozenset({"somatic", "germline", "other", "appendix", "genes", "variants", "additional"})
 _MOST_WORDS_IN_AN_ALLERGY = 5
 
 
@@ -72,14 +76,16 @@ def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:
         return frozenset({role})
     for first in range(len(words) if has_colon or label[1].isupper() else 1):
         if roles := _headings().get(" ".join(words[first:])):
-            is_result = "negative section" in roles or "uncertain section" in roles
-            if has_colon or (
-                (label.start() == 0 or text.written[label.start() - 1] == "\n") and not (is_result and first)
-            ):
+            # "BRCA2 VUS" is a result, and "SOMATIC, VUS" a heading.
+            is_a_result = not roles.isdisjoint(_VERDICTS) and not _KINDS_OF_RESULT.issuperset(words[:first])
+            if has_colon or (_opens_a_line(label, text.written) and not is_a_result):
                 return roles if label.end() < len(text.written) else None
-    return (
-        frozenset() if has_colon or (label[1].isupper() and len(words) > 1 and label[0] == label[1]) else None
-    )
+    is_a_title = label[1].isupper() and len(words) > 1 and label[0] == label[1] and "," not in label[1]
+    return frozenset() if has_colon or is_a_title else None
+
+
+def _opens_a_line(label: re.Match[str], written: str) -> bool:
+    return label.start() == 0 or written[label.start() - 1] == "\n"
 
 
 def _is_leukemia(label: re.Match[str], text: Text) -> bool:
@@ -87,9 +93,8 @@ def _is_leukemia(label: re.Match[str], text: Text) -> bool:
 
 
 def _stands_apart(label: re.Match[str], written: str) -> bool:
-    opens_line = label.start() == 0 or written[label.start() - 1] == "\n"
     return (
-        opens_line
+        _opens_a_line(label, written)
         and not BULLET.match(label[0])
         and written[label.end() : label.end() + 1] == "\n"
         and not re.search(r"\d", label[1])
@@ -102,10 +107,9 @@ def _end(text: Text, start: int, limit: int, roles: frozenset[str]) -> int:
     end = start
     for line in _EVERY_LINE.finditer(text.lowered, start, limit):
         if line.start() == start and line[0].strip():
-            if "history section" in roles or "medication section" in roles or not is_list:
-                if is_list:
-                    return line.end()
-            else:
+            if roles & {"history section", "medication section"}:
+                return line.end()
+            if is_list:
                 stop = _SENTENCE_END.search(text.written, start, limit)
                 return stop.start() if stop else limit
         elif not line[0].strip():
@@ -120,15 +124,12 @@ def _end(text: Text, start: int, limit: int, roles: frozenset[str]) -> int:
 def _leaves_the_list(line: str, roles: frozenset[str]) -> bool:
     if "allergy section" in roles and len(line.split()) > _MOST_WORDS_IN_AN_ALLERGY:
         return True
-    if "negative section" in roles or "uncertain section" in roles:
+    if not roles.isdisjoint(_VERDICTS):
         return bool(_OTHER_RESULT.search(line))
     return "history section" not in roles and bool(_ABOUT_THE_PATIENT.search(line))
 
 
 @cache
 def _headings() -> dict[str, frozenset[str]]:
-    return {
-        phrase: roles
-        for phrase, rules in rules_by_phrase("chart").items()
-        if (roles := frozenset().union(*(rule.gives for rule in rules if "heading" in rule.gives)))
-    }
+    rules = read_records("headings", Rule)
+    return {phrase: rule.gives for rule in rules for pattern in rule.phrases for phrase in spell_out(pattern)}

@@ -1,10 +1,12 @@
-"""Tokens that only capitals or layout give away: a bare stage, `>` as an arrow, `2)` in a line."""
+"""Tokens that only capitals or layout give away: a bare stage, `?lymphoma`, `>` and `2)` as "then"."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from trialsift.model.concepts import Mention
 from trialsift.model.text.folding import Text
+from trialsift.model.text.rules import Rule, rules_by_phrase
 from trialsift.model.text.staging import TNM, read_stages
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import sorts_of
@@ -19,7 +21,12 @@ _NUMBERS_ANOTHER_THING = re.compile(
 )
 _TNM_BEFORE = re.compile(rf"(?:{TNM})[ ,(=)]{{1,4}}$")
 _BESIDE = re.compile(r"(?: ?\([^()]{1,25}\))?[ ,(]{1,3}")
-_THEN = re.compile(r"(?<=[\w)]) >{1,2} (?=[A-Za-z]{2})|(?<= )(?P<item>\(?[2-9]\))(?= [A-Za-z])")
+_STAND_INS = (
+    ("then", re.compile(r"(?<=[\w)] )>{1,3}(?= [A-Za-z]{2})")),
+    ("query", re.compile(r"(?<![\w)])\?(?=[A-Za-z])")),
+    ("none", re.compile(r"(?<=[:|] )(?:no|nil)(?= ?(?:[.,;|]|$))", re.I | re.M)),
+)
+_LATER_ITEM = re.compile(r"(?<= )\(?[2-9]\)(?= [A-Za-z])")
 _FIRST_ITEM = re.compile(r"(?<!\S)\(?1\) ")
 _REACH = 30
 
@@ -31,11 +38,23 @@ def shorthand_tokens(text: Text, mentions: list[Mention], vocabulary: Vocabulary
         if _is_a_stage(found, text, ends, starts):
             stages = read_stages(f"stage {found['stage'].lower()}")
             yield Token("extent", *found.span(), frozenset({"stage"}), value=stages)
-    is_numbered = bool(_FIRST_ITEM.search(text.written))
-    for found in _THEN.finditer(text.written):
-        if is_numbered or not found["item"]:
-            start = found.start() + found[0].startswith(" ")
-            yield Token("cue", start, start + len(found[0].strip()), frozenset({"then", "arrow"}))
+    for phrase, pattern in _STAND_INS:
+        yield from (_cue(phrase, found) for found in pattern.finditer(text.written))
+    if first := _FIRST_ITEM.search(text.written):
+        yield from (_cue("then", found) for found in _LATER_ITEM.finditer(text.written, first.end()))
+
+
+def _cue(phrase: str, found: re.Match[str]) -> Token:
+    """What was found, as if it were the phrase."""
+    rules = _rules()[phrase]
+    roles = frozenset().union(*(rule.gives for rule in rules))
+    return Token("cue", *found.span(), roles, rules=tuple(rule for rule in rules if rule.direction != "none"))
+
+
+@cache
+def _rules() -> dict[str, list[Rule]]:
+    every = rules_by_phrase("chart")
+    return {phrase: every[phrase] for phrase, _ in _STAND_INS}
 
 
 def _is_a_stage(found: re.Match[str], text: Text, cancer_ends: set[int], cancer_starts: set[int]) -> bool:

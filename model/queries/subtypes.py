@@ -1,12 +1,20 @@
 """Cancers that are named in parts: `EGFR lung`, `adenocarcinoma of the left lung`, `NSCLC, squamous`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
 
-from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SITELESS_CANCERS, Mention, Span
+from trialsift.model.concepts import (
+    CANCER_DRUGS,
+    HISTOLOGIES,
+    MARKER_KINDS,
+    NEOPLASMS,
+    SITELESS_CANCERS,
+    Mention,
+    Span,
+)
 from trialsift.model.tags.signs import BASKETS
 from trialsift.model.text.outline import sentence_around
 from trialsift.model.vocabulary.sorts import METASTASIS
@@ -33,15 +41,30 @@ _ORGANS = {
     }.items()
     for word in words.split()
 }
-_NOT_HAD = frozenset({"family", "hypothetical"})
+_SPECIMEN = re.compile(
+    r"^[^\n:]{0,70}\b(?:biops(?:y|ies)|bx|\w+ectomy|resection|excision|curettage)\b", re.I | re.M
+)
+_OF_AN_ORGAN = re.compile(r" of ")
 _MOST_WORDS = 3
 _MOST_PARENTS = 2
 _MOST_CANCERS = 12
 _REACH = 50
 
 
-def with_whole_cancers(mentions: list[Mention], text: str, vocabulary: Vocabulary) -> list[Mention]:
-    parts = _Parts(text, mentions, vocabulary)
+def is_a_histology(cancer: str, vocabulary: Vocabulary) -> bool:
+    """It says nothing of the organ, as "acinar adenocarcinoma" does not."""
+    if cancer in SITELESS_CANCERS:
+        return True
+    lineage = (vocabulary[one].name for one in (cancer, *vocabulary.ancestors(cancer)) if one != NEOPLASMS)
+    is_placed = any(name.endswith(" cancer") for name in lineage)
+    return not is_placed and any(vocabulary.is_a(cancer, one) for one in HISTOLOGIES[:2])
+
+
+def with_whole_cancers(
+    mentions: list[Mention], text: str, not_had: Container[int], vocabulary: Vocabulary
+) -> list[Mention]:
+    """`not_had` holds where the diseases start that are denied, or a relative's."""
+    parts = _Parts(text, mentions, not_had, vocabulary)
     if parts.cancers:
         # Laid over one another, the last wins: that should be the one that names an organ.
         cancers = sorted(parts.cancers[:_MOST_CANCERS], key=lambda cancer: cancer.id not in SITELESS_CANCERS)
@@ -64,7 +87,9 @@ def _implies_cancer(mentions: list[Mention], vocabulary: Vocabulary) -> bool:
 
 
 class _Parts:
-    def __init__(self, text: str, mentions: list[Mention], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, text: str, mentions: list[Mention], not_had: Container[int], vocabulary: Vocabulary
+    ) -> None:
         self.text = text
         self.vocabulary = vocabulary
         self.cancers = [
@@ -74,6 +99,12 @@ class _Parts:
             and vocabulary.is_a(m.id, NEOPLASMS)
             and not METASTASIS.search(vocabulary[m.id].name)
         ]
+        self.placed = [
+            m
+            for m in self.cancers
+            if m.start not in not_had and not is_a_histology(m.id, vocabulary) and m.id not in BASKETS
+        ]
+        self.not_had = not_had
         # Their words are no part of another name.
         self.taken = [m for m in mentions if m.kind != "term" and m.id not in SITELESS_CANCERS]
 
@@ -82,8 +113,11 @@ class _Parts:
         if another := _ANOTHER_FINDING.search(self.text, cancer.end, end):
             end = another.start()
         beside = [(cancer.end, end), (start, cancer.start)]
-        is_siteless = cancer.id in SITELESS_CANCERS
-        found = next(self._at_sites(cancer, beside) if is_siteless else self._subtypes(cancer, beside), None)
+        found = next(self._subtypes(cancer, beside), None) if cancer.id not in SITELESS_CANCERS else None
+        if found is None and is_a_histology(cancer.id, self.vocabulary):
+            found = next(self._at_sites(cancer, beside), None)
+        elif found is None and _OF_AN_ORGAN.match(self.text, cancer.end):
+            found = next(self._of_another_organ(cancer, beside[0]), None)
         if found is None:
             return None
         whole, (part_start, part_end) = replace(cancer, id=found[0]), found[1]
@@ -99,16 +133,37 @@ class _Parts:
 
     def _at_sites(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
         """The organ stands beside the histology, or beside a mass."""
-        if any(m.id not in SITELESS_CANCERS and m.context.isdisjoint(_NOT_HAD) for m in self.cancers):
+        if cancer.id == NEOPLASMS and any(reaches[1][0] <= m.start < reaches[0][1] for m in self.placed):
+            return
+        if self.placed:
             # After another cancer, an organ that was biopsied is more often where that has spread.
             reaches = [reach for reach in reaches if not _SAMPLE.search(self.text, *reach)]
-        elif cancer.id != NEOPLASMS:
+        elif cancer.id != NEOPLASMS and cancer.start not in self.not_had:
+            reaches += self._specimen_of(cancer)
             reaches += (self._around(*m.span()) for m in islice(_MASS.finditer(self.text), _MOST_CANCERS))
-        histology = self.vocabulary[cancer.id].name
         for reach in reaches:
             for site, (start, end) in self.sites(*reach):
-                organ = _ORGANS.get(self.text[start:end].lower(), self.text[start:end])
-                yield self._cancer_named(f"{organ} {histology}") or site, (start, end)
+                yield self._of_organ(cancer, self.text[start:end]) or site, (start, end)
+
+    def _specimen_of(self, cancer: Mention) -> list[Span]:
+        """The line that names the tissue, as in "Stomach, biopsy:", unless that holds a metastasis."""
+        if self.text[max(0, cancer.start - 11) : cancer.start].lower() == "metastatic ":
+            return []
+        return [line.span() for line in _SPECIMEN.finditer(self.text, 0, cancer.start)][-1:]
+
+    def _of_another_organ(self, cancer: Mention, reach: Span) -> Iterator[Part]:
+        """A ductal adenocarcinoma is of the breast, unless it is "of the pancreatic head"."""
+        for site, (start, end) in islice(self.sites(reach[0], min(reach[1], reach[0] + 22)), 1):
+            is_akin = self.vocabulary.is_a(cancer.id, site) or self.vocabulary.is_a(site, cancer.id)
+            if not is_akin and self.text.endswith("adenocarcinoma", 0, cancer.end):
+                yield self._of_organ(cancer, self.text[start:end]) or site, (start, end)
+
+    def _of_organ(self, cancer: Mention, organ: str) -> str | None:
+        organ = _ORGANS.get(organ.lower(), organ)
+        kinds = (cancer.id, *(one for one in HISTOLOGIES if self.vocabulary.is_a(cancer.id, one)))
+        return next(
+            filter(None, (self._cancer_named(f"{organ} {self.vocabulary[one].name}") for one in kinds)), None
+        )
 
     def _subtypes(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
         """Words nearby that, put before a name of the cancer or of a parent, name a subtype."""

@@ -8,22 +8,31 @@ from typing import NamedTuple
 from trialsift.model.patient import Measure, Patient
 from trialsift.model.queries.chart import Chart, Sentence
 from trialsift.model.text.measures import scales
+from trialsift.model.text.quantities import DAYS_IN
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import Token
 
 _NOT_THE_PATIENTS = frozenset({"family section", "advice section", "uncertain section"})
 _VALUE = r"(?P<value>\d{1,3}(?:\.\d{1,3})?)"
-_IS = r"(?: (?:of|is|was|index|score|level))*[ :=|~(]{0,4}"
+_IS = r"(?: (?:of|is|was|index|score|level))*[ :=|~(]{0,5}"
 # Ways of writing a value that only charts have. A `plus` is added to the value.
 _SHORTHAND = [
     (measure, re.compile(rf"(?<![\w.-])(?:{pattern})"))
     for measure, pattern in (
         ("ecog", r"(?:ecog|ps)-?(?P<value>[0-4])\b(?!\+)"),
+        ("ecog", r"ecog (?:ps )?(?:of |is )?(?P<value>)zero\b"),
+        ("testosterone", rf"t <?{_VALUE} ng/dl"),
+        ("weight", rf"(?<=, ){_VALUE} kg(?=[,.]|$)"),
+        ("saturation", r"sats? (?P<value>[7-9]\d|100) ?%"),
         ("karnofsky", r"kps-?(?P<value>\d0|100)\b"),
         ("systolic", rf"(?:bp|blood pressure){_IS}(?P<value>\d{{2,3}})/\d{{2,3}}\b"),
         ("diastolic", rf"(?:bp|blood pressure){_IS}\d{{2,3}}/(?P<value>\d{{2,3}})\b"),
         ("gleason", rf"(?:gleason|gs|gl){_IS}(?P<value>[3-5]) ?\+ ?(?P<plus>[3-5])\b"),
         ("child-pugh", r"(?:cp|ctp|cps)[ -]?[abc] ?\(?(?P<value>[5-9]|1[0-5])\b"),
+        ("ast", rf"ast/alt{_IS}{_VALUE}/\d+"),
+        ("ast", rf"alt/ast{_IS}\d+/{_VALUE}"),
+        ("alt", rf"alt/ast{_IS}{_VALUE}/\d+"),
+        ("alt", rf"ast/alt{_IS}\d+/{_VALUE}"),
         ("potassium", r"k\+?:? (?P<value>[2-7]\.\d)\b"),
         ("calcium", r"c?ca(?:\+\+|2\+)?:? (?P<value>(?:[1-9]|1[0-6])\.\d\d?)\b(?! ?[cm]m)"),
         ("magnesium", r"(?<!\d )mg:? (?P<value>[0-3]\.\d\d?)\b"),
@@ -31,7 +40,7 @@ _SHORTHAND = [
         ("plasma-cells", rf"{_VALUE} ?% (?:(?:mono)?clonal |kappa |lambda )?(?:plasma cells|pcs?)\b"),
         ("ki-67", rf"(?:ki.?67|mib.?1)(?: proliferat\w+)?{_IS}>?{_VALUE} ?%"),
         ("tmb", rf"[bt]?tmb(?:[ -](?:high|low|h|l))?{_IS}{_VALUE}(?![\d%/-])"),
-        ("tmb", rf"{_VALUE} ?(?:mut\w*|m)(?: ?/ ?| per )(?:mb|megabase)"),
+        ("tmb", rf"{_VALUE} ?(?:mut\w*|mt?)(?: ?/ ?| per )(?:mb|megabase)"),
     )
 ]
 _NORMAL_RANGE = re.compile(
@@ -44,7 +53,7 @@ _EARLIER = re.compile(r"\b(?:baseline|nadir|peak|initial|presenting|prior|previo
 _BACK_THEN = re.compile(r"[ (]{1,2}at (?:diagnosis|dx|baseline|presentation)")
 _CHANGE = re.compile(r"\bfrom $")
 _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)[^\d]*$")
-_SERIES_WORDS = frozenset({"to", "in", "on", "now"})
+_SERIES_WORDS = frozenset({"to", "in", "on", "now", "preop", "at", "diagnosis", "dx"})
 _REACH = 24
 
 
@@ -86,8 +95,6 @@ def _measure(value: _Value, chart: Chart) -> Measure:
 
 
 def _values_in(sentence: Sentence, chart: Chart) -> list[_Value]:
-    if not any(map(str.isdigit, chart.text.lowered[sentence.start : sentence.end])):
-        return list(_readings(sentence, chart))
     short = list(_shorthand(sentence, chart))
     others = (
         value
@@ -100,7 +107,7 @@ def _values_in(sentence: Sentence, chart: Chart) -> list[_Value]:
 def _shorthand(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
     for measure, pattern in _SHORTHAND:
         for found in pattern.finditer(chart.text.lowered, sentence.start, sentence.end):
-            value = float(found["value"]) + float(found.groupdict().get("plus") or 0)
+            value = float(found["value"] or 0) + float(found.groupdict().get("plus") or 0)
             yield _Value(measure, value, "%" if "%" in found[0] else "", *found.span())
 
 
@@ -137,13 +144,13 @@ def _last_in_series(first: Token, sentence: Sentence) -> Token:
         depth += ("(" in token.roles) - (")" in token.roles)
         if not (was_inside or _SERIES_WORDS.issuperset(token.gap)) or depth < 0:
             break
-        if was_inside or depth or token.kind == "date":
+        if was_inside or depth or token.kind == "date" or "now" in token.roles:
             is_dated = True
         elif token.roles & {",", "and"}:
             is_parted = True
         elif token.kind == "number" and _continues(first, token) and (is_dated or not is_parted):
             last, is_parted = token, False
-        elif token.roles.isdisjoint(("then", "now")):
+        elif "then" not in token.roles:
             break
     # "Hb 9 (12-16), 3 nodes" is no series.
     following = next(one for one in sentence.tokens if one.start >= last.end)
@@ -162,7 +169,7 @@ def _is_a_score(reading: Reading, chart: Chart) -> bool:
     """A name without a record counts where a value ends its phrase, and is no dose, date or count."""
     number, *before = reading.tokens
     unit = reading.quantity.unit
-    if not reading.quantity.is_plain or unit in ("grade", "gy"):
+    if not reading.quantity.is_plain or unit in ("grade", "gy", *DAYS_IN):
         return False
     if before and _is_no_measure(before[-1], unit):
         return False
@@ -174,4 +181,6 @@ def _is_no_measure(name: Token, unit: str) -> bool:
     """Lipase and ferritin are drugs and genes as well, but only a test has a concentration."""
     if name.kind in ("drug", "marker"):
         return not unit.endswith(("/l", "/dl", "/ml"))
-    return name.kind in ("date", "extent", "therapy", "procedure") or bool(name.rules)
+    return name.kind in ("date", "extent", "therapy", "procedure") or bool(
+        name.rules or name.roles & {"stop", "then"}
+    )

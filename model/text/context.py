@@ -68,7 +68,15 @@ def _is_listed(token: Token, last: Token | None, joints: set[str], rule: Rule, r
     """Whether the token goes on the cue's list, where a comma or a bare space may start a new statement."""
     is_announced = rule.scope == "announced list"
     if last is None:
-        return "," not in joints or is_announced or ("disease" in rule.targets and len(rule.targets) == 1)
+        is_later_item = (
+            "negation" in rule.gives and token.kind != "marker" and ("or" in joints or _ends_with_or(rest))
+        )
+        return (
+            "," not in joints
+            or is_announced
+            or is_later_item
+            or ("disease" in rule.targets and len(rule.targets) == 1)
+        )
     if "signed" in token.roles and "signed" not in last.roles:
         return False
     if not joints.isdisjoint(_FIRM_JOINTS):

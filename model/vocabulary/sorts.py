@@ -7,7 +7,8 @@ from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS, SITELESS_CANCERS, 
 from trialsift.model.vocabulary.table import Vocabulary
 
 RADIOTHERAPY, TRANSPLANT, SURGERY = "D011878", "D018380", "D013514"
-_PROCEDURES = frozenset({RADIOTHERAPY, TRANSPLANT, SURGERY, "D016377", "D006435"})
+# With any transplant, dialysis and chemoembolization.
+_PROCEDURES = frozenset({RADIOTHERAPY, TRANSPLANT, SURGERY, "D014180", "D006435", "D016461"})
 _PATHOLOGY_TREE = "C23"
 # Signs and symptoms, leukocytosis and hematuria.
 _SIGN_TREES = ("C23.888", "C23.550.526", "C23.550.414.442")

@@ -35,6 +35,9 @@ _STAINED_FOR_LOSS = frozenset(
     f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2", "PTEN", "ATRX", "MTAP", "BAP1", "SMARCB1")
 )
 _NO_STAIN = re.compile(r"(?:\W+(?:protein|expression|ihc|is))*\W+(?:absent|not expressed|no expression)")
+_NO_STAIN_OF = re.compile(
+    r"\b(?:no|absent|absence of|loss of) (?:nuclear )?(?:expression|staining) (?:of|for) $"
+)
 _LOOK_BACK = 40
 
 
@@ -115,6 +118,8 @@ def read_after(lowered: str, name: Mention, limit: int) -> Attributes:
             found.leave_open()
             found.end = position
             break
+        if not found and group in ALTERATIONS and lowered[position:limit] in (" of ", " in "):
+            break
         if (group == "score" and verdict is None) or not _belongs(found, group, word, between):
             break
         if _ANSWER.search(between) and group != "question":
@@ -193,8 +198,11 @@ def read_before(lowered: str, name: Mention, limit: int) -> Attributes:
     """Reads back from `name`, down to `limit`."""
     if burden := read_burden_before(lowered, name):
         return Attributes(burden[0], name.start, polarity=burden[1].polarity)
+    earliest = max(limit, name.start - _LOOK_BACK)
+    if name.id in _STAINED_FOR_LOSS and (unstained := _NO_STAIN_OF.search(lowered, earliest, name.start)):
+        return Attributes(unstained.start(), name.start, alterations=["loss"], is_genetic=True)
     found = Attributes(name.start, name.start)
-    word = PREVIOUS.search(lowered, max(limit, name.start - _LOOK_BACK), name.start)
+    word = PREVIOUS.search(lowered, earliest, name.start)
     if word is None:
         return found
     group = next(key for key, written in word.groupdict().items() if written and key != "other_than")

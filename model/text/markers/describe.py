@@ -16,9 +16,12 @@ from trialsift.model.vocabulary.table import Vocabulary
 _LIST_GAP = re.compile(r"[ )\-]*(?:[,/(&]|,? ?\b(?:and/or|and|or|nor)\b) ?(?:anti-? ?)?")
 _HIGH_PD_L1 = "marker:PD-L1-high"
 _BARE = frozenset({"bare"})
+# A name such as MSI-H is its own result, but one such as PR is not.
+_UNSAID = frozenset({"unsaid"})
 _PENDING = _BARE | {"pending"}
 _AIM = _BARE | {"aim"}
 _CONJUNCTION = re.compile(r"[/(&]|and|or")
+_SCREENED = re.compile(r":| (?:not detected|wild|wt\b)")
 _LABEL_GAP = re.compile(r": | [|-] ")
 _PATHWAY = re.compile(r"-[a-z]+\d?\b(?<!positive)(?<!negative)| (?:pathway|axis|signal)")
 
@@ -122,7 +125,8 @@ def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
             has_conjunction |= bool(_CONJUNCTION.search(gap[0]))
             continue
         # Commas alone also part unrelated findings, as in "BRCA2, HER2 negative".
-        is_screened = len(items) > 2 and (marker.after.polarity == "negative" or marker.after.is_question)
+        is_a_row = len(items) > 2 or bool(_SCREENED.match(lowered, marker.name.end))
+        is_screened = is_a_row and (marker.after.polarity == "negative" or marker.after.is_question)
         if has_conjunction or is_screened:
             _share(items)
         items, has_conjunction = [], False
@@ -173,7 +177,9 @@ def _context(marker: Marker, polarity: Polarity) -> frozenset[str]:
         return _PENDING
     is_only_named = marker.name.kind == "gene" and not marker.is_described
     is_bare = not after.polarity and (after.is_question or before.is_question or is_only_named)
-    return _BARE if is_bare and polarity == "positive" else frozenset()
+    if is_bare and polarity == "positive":
+        return _BARE
+    return frozenset() if marker.is_described or marker.name.kind != "marker" else _UNSAID
 
 
 def _changes(marker: Marker) -> list[str]:

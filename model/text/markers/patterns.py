@@ -24,7 +24,7 @@ _WORDS = {
     r"|likely benign",
     **ALTERATIONS,
     "altered": rf"{_ALTERED}|driven|genes?|oncogenes?|carriers?|transcripts?",
-    "negative": r"negativ(?:e|ity)(?! for)|neg|wild[ -]?type|wt|(?:un|non-? ?|not )(?:mutated|mutant"
+    "negative": r"negativ(?:e|ity)(?! for)|neg(?! for)|wild[ -]?type|wt|(?:un|non-? ?|not )(?:mutated|mutant"
     r"|amplified|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
     r"|proficient|stable(?! disease)|intact|retained|preserved|[fcs]?ish ?-(?! ?\w)"
@@ -36,7 +36,8 @@ _WORDS = {
     r"|allred (?:score )?[3-8](?:/8)?|(?<=r )[3-8]/8",
     "high": r"high(?![ -](?:grade|risk|dose))",
     "equivocal": r"equivocal|indeterminate|inconclusive",
-    "pending": r"pending|unknown|awaited|qns|not (?:yet )?(?:tested|done|known|performed|assessed)"
+    "pending": r"pending|unknown|awaited|qns|sent|requested|ordered"
+    r"|not (?:yet )?(?:tested|done|known|performed|assessed)"
     r"|(?:cannot|could not) be (?:determined|assessed)",
     "question": r"status|test(?:s|ing|ed)?|analysis|assessment|determination|screening"
     r"|(?:must|should|will|to) be (?:known|determined|available|tested|assessed|evaluated|performed)",
@@ -47,7 +48,7 @@ _WORDS = {
 _NAMED_WORDS = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _WORDS.items())
 _QUALIFIERS = (
     r"activating|sensiti[sz]ing|sensitive|somatic|germline|pathogenic|deleterious|genomic|genetic|point|driver"
-    r"|likely|biallelic|homozygous|common|uncommon|reportable|actionable|promoter|nuclear|evidence of"
+    r"|likely|deep|biallelic|homozygous|common|uncommon|reportable|actionable|promoter|nuclear|evidence of"
 )
 _ASSAYS = (
     r"(?:(?:by|via|on) )?(?:ihc|immunohistochemi\w+|[fcs]?ish|in situ hybridi[sz]ation|ngs|pcr|sequencing)"
@@ -60,6 +61,7 @@ _ASSAYS = (
 )
 _FILLER = (
     rf"(?:[tc]ps|ratio) of|{_ASSAYS}|{_QUALIFIERS}|tumou?r|protein|receptors?|tyrosine|kinase"
+    r"|(?:exonuclease )?domain|all(?: four| 4)?"
     r"|pathway|checkpoint|monoclonal|small[ -]molecule|resistance|shows?|showed|is|was|are|were"
     r"|and|or|vs\.?|versus|either|e\.g\.|i\.e\.|including"
     r"|(?:on|in|of)(?= [<>]| less| at least)|of(?= \d)|intermediate|codons? \d{1,4}"
@@ -108,12 +110,14 @@ ADJECTIVE = re.compile(
     r"|methylated|retained|intact|inactivat(?:ed|ing)|truncat(?:ed|ing)"
 )
 # Names of a test, which say nothing of its result.
-TEST_NAME = re.compile(r"(?:dna )?mismatch.repair|mmr(?:.(?:ihc|proteins?|status))?|microsatellite.status")
+TEST_NAME = re.compile(
+    r"(?:dna )?mismatch.repair|mmr(?:.(?:ihc|proteins?|status))?|microsatellite(?:.status)?"
+)
 # Stains and bands of a chromosome, whose names look like a codon: S100, p40, (q22;q12).
 FALSE_CODON = re.compile(r"(?:s100[abp]?|p\d{2,3}|p504s)(?![\w*])|q\d\d(?:\.\d|;)")
 
 # No tumour is typed by these, so beside a word of treatment they mean the drugs against them.
-_DRUG_TARGETS = frozenset(
+DRUG_TARGETS = frozenset(
     f"gene:{symbol}"
     for symbol in (
         *("PDCD1", "CD274", "CTLA4", "LAG3", "CDK4-6", "PARP", "VEGFA", "VEGFR"),
@@ -127,7 +131,7 @@ _LONGEST_CUE = 16
 
 def stands_for_its_drugs(lowered: str, gene: Mention) -> bool:
     """As in "PD-1 refractory" and "post-CDK4/6". Other genes need the hyphen: not "FLT3 refractory AML"."""
-    is_target = gene.id in _DRUG_TARGETS
+    is_target = gene.id in DRUG_TARGETS
     if outcome := _OUTCOME.match(lowered, gene.end):
         return is_target or outcome[1] == "-"
     if not (is_target or lowered.endswith("post-", 0, gene.start)):

@@ -16,6 +16,7 @@ _BEFORE_A_WORD = re.compile(
     r"\b(?:a|the|test|was|were|is|are|be|been|has|have|not|of|at|for|in|to|brain|bone|liver) $"
 )
 _CODE_NUMBER = re.compile(r"-(\d+)(?![\d%+pq]|\.\d| ?(?:%|y(?:ea|r|o)))")
+_STAIN = re.compile(r"cd\d{1,3}[a-z]?")
 NEARBY = 40
 
 
@@ -51,6 +52,7 @@ class Doubt:
             return True
         if not self.is_prominent(name):
             is_plain = guard == Guard.CAPITALS or marker.is_genetic or self._is_typed_symbol(name)
+            is_plain |= marker.is_described and bool(_STAIN.fullmatch(self.lowered, name.start, name.end))
             return is_plain and (self.has_capitals(name) or marker.is_genetic)
         if not (self.typed or self.has_capitals(name)):
             return marker.is_genetic or (guard == Guard.CAPITALS and marker.is_described)

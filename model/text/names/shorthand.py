@@ -3,46 +3,75 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import pairwise
 from operator import attrgetter
 
-from trialsift.model.concepts import CANCER_DRUGS, MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention
+from trialsift.model.concepts import CANCER_DRUGS, INFECTIONS, MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention
+from trialsift.model.text.folding import name_key
 from trialsift.model.text.names.doubt import NEARBY, Doubt
 from trialsift.model.vocabulary.table import Guard, Vocabulary
 
 # A doubtful name that is longer is a plain word, such as "depressed".
 LONGEST_ACRONYM = 5
 
-_INFECTIONS = "D007239"
 _HORMONE_RECEPTOR = "marker:HR"
 _BEFORE_A_DISEASE = re.compile(
     r"(?:\+|\b(?:with|relapsed|refractory|diagnosed|pediatric|childhood|adult|positive|negative|risk|cell"
     r"|[bt]|r/r))[ -]$"
 )
 _IN_A_HISTORY = re.compile(
-    r"\b(?:(?:history|hx|diagnosis) of|h/o|s/p|hx|pmhx?:?|(?:history|problems?|diagnos[ie]s):|known|prior"
+    r"\b(?:(?:history|hx|diagnosis) of|h/o|s/p|hx|pmhx?:?|known|prior"
+    r"|(?:history|problems?|diagnos[ie]s|comorbid\w*|background|phx|other):"
     r"|recent|severe|moderate|mild|acute|chronic|metastatic|recurrent|admitted for) $"
 )
 _LIST_GAP = re.compile(r"[,;/] ?|,? (?:and|or) ")
-_ENDS_AN_ITEM = re.compile(r"$|[,;.)\n]|/[a-z]{2}| ?\(| (?:and|or|s/p|on|in|with|since|for|who|\d{4})\b")
+_ENDS_AN_ITEM = re.compile(
+    r"$|[,;.)\n]|/[a-z]{2}| ?\(| (?:and|or|s/p|on|in|with|since|for|who|[lr]|\d{4}|\d\d?/\d+)\b"
+)
+_DATED = re.compile(r" (?:in )?(?:\d\d?/)?(?:19|20)\d\d\b")
 _EVERYDAY_WORDS = frozenset({"all", "cup", "ups", "as", "cap", "hit", "pots", "chip", "doe", "ad", "ed"})
 _SPEAKS_OF_CANCER = re.compile(r"metasta|advanced|stage [1-4iv]|tumou?r|resectable")
 _BEFORE_A_DRUG = re.compile(
-    r"(?:\b(?:s/p|on|after|post|prior|then|failed|received|started|plus)[ -]|\w ?[/+] ?)$"
+    r"(?:\b(?:s/p|on|after|post|prior|then|failed|received|started|plus|adjuvant|adj|neoadjuvant|neoadj|induction|[1-5]l)"
+    r"[ -]|\w ?[/+] ?|> ?)$"
 )
-_AFTER_A_DRUG = re.compile(r" ?[/+] ?[a-z]|[ -](?:refractory|naive|exposed|maintenance)")
+_AFTER_A_DRUG = re.compile(
+    r" ?[/+] ?[a-z]|[ -](?:refractory|naive|exposed|maintenance|regimen)| ?[x?] ?\d\b| ?-+>"
+)
+_AFTER_A_SHARE = re.compile(r"\d ?% (?:on )?$")
 _MINUS = re.compile(r" ?\(-\)| ?-ve\b|-(?=$|[,;.)\n])|(-) ")
 
 
 def trusted_names(doubt: Doubt, names: list[Mention]) -> list[Mention]:
     guards, settle = doubt.guards, _Shorthand(doubt, names).settle
-    return [name for name in names if name.end not in guards or settle(name)]
+    defined = _definitions(doubt, names)
+    kept = []
+    for name in names:
+        if meaning := defined.get(doubt.text[name.start : name.end]):
+            name.id, name.kind = meaning.id, meaning.kind
+        if meaning or name.end not in guards or settle(name):
+            kept.append(name)
+    return kept
+
+
+def _definitions(doubt: Doubt, names: list[Mention]) -> dict[str, Mention]:
+    """An acronym in brackets after words with those initials means them: "malignant melanoma (MM)"."""
+    defined = {}
+    text = doubt.text
+    for long, short in pairwise(names):
+        if short.start - long.end == 2 and text[long.end + 1] == "(" and text.startswith(")", short.end):
+            acronym = text[short.start : short.end]
+            initials = "".join(word[0] for word in name_key(text[long.start : long.end]).split())
+            if long.kind == "disease" and acronym.isupper() and initials == acronym.lower():
+                defined[acronym] = long
+    return defined
 
 
 def read_minus_signs(lowered: str, diseases: list[Mention], vocabulary: Vocabulary) -> None:
     """An infection takes a sign as a marker does: "HPV- HNSCC", "HIV (-)"."""
     for at, name in enumerate(diseases):
         sign = "-" in lowered[name.end : name.end + 3] and _MINUS.match(lowered, name.end)
-        if sign and vocabulary.is_a(name.id, _INFECTIONS):
+        if sign and vocabulary.is_a(name.id, INFECTIONS):
             # In "HIV- infected", the hyphen has only drifted from its word.
             following = [one.id for one in diseases[at + 1 : at + 2] if one.start == sign.end()]
             if not sign[1] or any(vocabulary.is_a(one, NEOPLASMS) for one in following):
@@ -59,7 +88,8 @@ class _Shorthand:
         """Whether the guarded name counts. Of several meanings, it gets the likeliest."""
         doubt = self.doubt
         has_capitals = doubt.has_capitals(name)
-        if doubt.is_code(name):
+        # "95% RA" is on room air.
+        if doubt.is_code(name) or (name.end - name.start == 2 and self._follows(_AFTER_A_SHARE, name)):
             return False
         if doubt.guards[name.end] == Guard.CAPITALS:
             return has_capitals or doubt.is_prominent(name) or name.end - name.start > 3
@@ -78,6 +108,8 @@ class _Shorthand:
         written = doubt.lowered[name.start : name.end]
         if written[0].isdigit() and "+" not in written:
             return False  # 7.3 is no 7+3
+        if written == "cis" and (doubt.has_capitals(name) or doubt.lowered.endswith(" in ", 0, name.start)):
+            return False  # carcinoma in situ, or two changes on one allele
         if doubt.has_capitals(name) and name.id in self._spelt_out:
             return True
         if not (doubt.names_a_cancer or self._names_cancer_care):
@@ -96,7 +128,8 @@ class _Shorthand:
         if len(written) > LONGEST_ACRONYM:
             return is_item and (doubt.typed or is_cued or self._is_in_a_history(name))
         if doubt.has_capitals(name):
-            if is_cued or (is_item and self._is_in_a_history(name)):
+            is_an_event = not is_cancer and _DATED.match(doubt.lowered, name.end)
+            if is_cued or is_an_event or (is_item and self._is_in_a_history(name)):
                 return True
         elif written in _EVERYDAY_WORDS and not (
             name.start == 0 and doubt.lowered.startswith(" with ", name.end)

@@ -1,0 +1,131 @@
+"""Brain metastases, which charts seldom call so: "mets to liver and brain", "cerebellar lesion, SRS"."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from trialsift.model.patient import Finding, Patient, State
+from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
+from trialsift.model.text.tokens import Token
+from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of
+
+REMOVED = re.compile(r"\b(?:excised|removed|resected|excision|resection|mohs|craniotomy|\w+ectomy)\b")
+
+_NEW = re.compile(r"(?<!no )(?<!without )(?<!nothing )\b(?:new|newly|enlarging|growing|increasing)\b")
+_LESIONS = re.compile(r"\b(?:met|mets|metasta\w+|lesions?|disease|involvement|progression)\b")
+_HARMLESS = re.compile(r"\b(?:vascular|vessel|ischemic|meningioma|infarct\w*|white matter|demyelinat\w+)\b")
+_NOTHING_NEW = re.compile(r"(?:no|without) (?:\w+ ){0,2}(?:new|progress|edema|oedema|change)")
+_VERDICTS = frozenset({"negation", "clear", "metastatic", ",", "controlled"})
+_QUIET: tuple[State, ...] = ("controlled", "asymptomatic", "untreated")
+_OWN_TUMORS = ("central nervous system tumor",)
+
+
+def brain_findings(chart: Chart, diagnosis: str) -> Iterator[Finding]:
+    """One for each sentence that speaks of them."""
+    brain = _id_of_brain_metastases(chart)
+    cancers = [one.id for one, _ in chart.tokens("disease") if "cancer" in one.roles and is_affirmed(one)]
+    if brain is None or not cancers or is_one_of(diagnosis, _OWN_TUMORS, chart.vocabulary):
+        return
+    for sentence in chart.sentences:
+        site = next((one for one in sentence.tokens if one.id == brain or "brain" in one.roles), None)
+        if (
+            site
+            and _is_reported(site, sentence)
+            and (finding := _Sighting(site, sentence, chart).finding(brain))
+        ):
+            yield finding
+
+
+def deny_when_confined(chart: Chart, patient: Patient) -> None:
+    """A cancer that the chart finds to have no distant metastases has none in the brain."""
+    brain = _id_of_brain_metastases(chart)
+    if brain is None or patient.metastatic is not False or any(one.id == brain for one in patient.findings):
+        return
+    for token, _ in chart.tokens("extent"):
+        is_m0 = "tnm" in token.roles and token.value.get("M") == "0"
+        if is_m0 or ("metastatic" in token.roles and token.polarity == "negative"):
+            span = chart.span(token.start, token.end)
+            patient.findings.append(
+                Finding(id=brain, name=chart.vocabulary[brain].name, span=span, present=False)
+            )
+            return
+
+
+def _id_of_brain_metastases(chart: Chart) -> str | None:
+    name = chart.vocabulary.lookup("brain metastases")
+    return name.readings[0] if name else None
+
+
+def _is_reported(site: Token, sentence: Sentence) -> bool:
+    if sentence.section & {"family section", "advice section"} or not is_the_patients(site):
+        return False
+    return not any(one.roles & {"hypothetical", "doubtful", "pending"} for one in sentence.clause_of(site))
+
+
+class _Sighting:
+    def __init__(self, site: Token, sentence: Sentence, chart: Chart) -> None:
+        self.site, self.sentence, self.chart, self.folded = site, sentence, chart, chart.text.folded
+        self.before = [one for one in sentence.tokens if one.start < site.start]
+        later = (one for one in sentence.tokens if one.start > site.start)
+        self.after = list(takewhile(lambda one: ";" not in one.roles, later))
+        self.end = self.after[-1].end if self.after else site.end
+
+    def finding(self, brain: str) -> Finding | None:
+        site = self.site
+        finding = Finding(
+            id=brain, name=self.chart.vocabulary[brain].name, span=self.chart.span(site.start, site.end)
+        )
+        if site.id != brain and self._is_clear():
+            finding.present = False
+        elif is_affirmed(site) if site.id == brain else self._has_lesions():
+            finding.states = self._states()
+        else:
+            return None
+        return finding
+
+    def _is_clear(self) -> bool:
+        verdict = next((one for one in self.after[:6] if one.roles & _VERDICTS), None)
+        if verdict and verdict.roles & {"negation", "clear"}:
+            said_first = _LESIONS.search(self.folded, self.site.end, verdict.start)
+            return not (said_first and verdict.gap) and not _NOTHING_NEW.match(self.folded, verdict.start)
+        return any("negation" in one.roles for one in self.before[-1:])
+
+    def _has_lesions(self) -> bool:
+        site = self.site
+        if _HARMLESS.search(self.folded, site.start, self.end):
+            return False
+        is_listed = any(
+            one.roles & {"metastatic", "spread", "progressing"} and is_affirmed(one) for one in self.before
+        )
+        if is_listed and "brain scan" not in site.roles:
+            return True
+        lesions = _LESIONS.search(self.folded, site.end, min(self.end, site.end + 60))
+        return lesions is not None and not _NOTHING_NEW.search(self.folded, site.end, lesions.end())
+
+    def _states(self) -> list[State]:
+        states: list[State] = ["treated"] if self._is_treated() else []
+        states += (state for state in _QUIET if any(state in one.roles for one in self.after[:8]))
+        if self._is_growing() and ("treated" not in states or self._grew_after_treatment()):
+            states += ["active", "uncontrolled"]
+        return states
+
+    def _is_treated(self) -> bool:
+        return (
+            any(map(self._is_radiotherapy_given, self.sentence.tokens))
+            or bool(REMOVED.search(self.folded, self.site.start, self.end))
+            or any("treated" in one.roles and "negation" not in one.roles for one in self.after[:3])
+        )
+
+    def _is_radiotherapy_given(self, token: Token) -> bool:
+        is_radiotherapy = token.kind == "procedure" and self.chart.vocabulary.is_a(token.id, RADIOTHERAPY)
+        return is_radiotherapy and is_affirmed(token) and token.context.keys().isdisjoint(("plan", "forgone"))
+
+    def _is_growing(self) -> bool:
+        around = max(self.sentence.start, self.site.start - 25), min(self.end, self.site.end + 25)
+        beside = (*self.before[-1:], *self.after[:1])
+        is_said = any(one.roles & {"progressing", "uncontrolled"} and is_affirmed(one) for one in beside)
+        return is_said or bool(_NEW.search(self.folded, *around))
+
+    def _grew_after_treatment(self) -> bool:
+        """As in "progressing brain metastases after WBRT", but not "new ones, s/p SRS"."""
+        return any(one.roles & {"order", "failure"} for one in self.after[:2])
