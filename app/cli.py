@@ -23,6 +23,7 @@ COMMANDS = {
     "search": "Find trials for a query or a note.",
     "expand": "Show what a query is read as, and what is added to it.",
     "check": "Set a patient against any protocol's criteria.",
+    "board": "Write one packet of trials for a list of patients.",
     "similar": "Find trials like a given one.",
     "run": "Write a TREC run file for a file of topics.",
     "compare": "Compare arms on a file of topics.",

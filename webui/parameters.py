@@ -33,6 +33,12 @@ from trialsift.webui.uploads import uploads
 MAX_ADDRESS_QUERY = 120
 MAX_SHORTLIST = 30
 _MAX_VALUES = 300
+# The fields in which files may be sent to an address that takes each parameter.
+UPLOADS = {
+    "patient": ("file", "files", "q", "patient"),
+    "criteria": ("criteria",),
+    "patients": ("list", "file"),
+}
 
 _Values = tuple[Annotated[str, Meta(max_length=200)], ...]
 
@@ -43,6 +49,14 @@ def _about(description: str, **limits: Any) -> Meta:
 
 def _list_of(description: str, limit: int = _MAX_VALUES) -> Meta:
     return Meta(description=description, max_length=limit)
+
+
+class ListedPatient(Struct, frozen=True, forbid_unknown_fields=True):
+    label: str
+    q: str = ""
+    # Checked later, so that one patient's fault does not refuse the whole list.
+    patient: Annotated[dict[str, Any] | None, _about("A `Patient`.")] = None
+    near: str = ""
 
 
 class Parameters(Struct, frozen=True, omit_defaults=True):
@@ -70,7 +84,8 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
     facets: Annotated[bool, _about("Also return `facets`, `hidden` and `questions`.")] = False
     questions: Annotated[bool, _about("Also return `questions`: what to find out next.")] = False
     criteria: Annotated[str, _about("A protocol's inclusion and exclusion criteria, as text.")] = ""
-    format: Annotated[Literal["json", "csv"], _about("The form of the reply.")] = "json"
+    patients: Annotated[tuple[ListedPatient, ...], _about("A board's patients, in a JSON body.")] = ()
+    format: Annotated[Literal["json", "csv", "html"], _about("Of the reply; html is for a board.")] = "json"
     id: Annotated[_Values, _list_of("The trials to return.", MAX_SHORTLIST)] = ()
 
     @property
@@ -142,12 +157,13 @@ def _spelt(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else "true" if value is True else str(value)
 
 
-def read_parameters(takes: Collection[str] | None = None) -> Parameters:
+def read_parameters(takes: Collection[str] | None = None, **defaults: Any) -> Parameters:
     """A name that is not among `takes` is refused, or a misspelt filter would seem to have been applied."""
-    given = request.args.to_dict(flat=False) | _posted()
+    given = {name: [value] for name, value in defaults.items()} | request.args.to_dict(flat=False) | _posted()
     files = uploads()
     if takes is not None:
-        _refuse_others([*given, *files], [*takes, *(("file", "files") if "patient" in takes else ())])
+        _refuse_others(given, takes)
+        _refuse_others(files, [field for name in takes for field in UPLOADS.get(name, ())], "upload")
     values = {}
     for name, items in given.items():
         if items := [item for item in items if item not in ("", None)]:
@@ -159,7 +175,7 @@ def read_parameters(takes: Collection[str] | None = None) -> Parameters:
         problem, _, place = str(error).rpartition(" - at `$.")
         raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
     asked = msgspec.structs.replace(asked, patient=patient)
-    if files and "uploaded" not in g:
+    if files and "uploaded" not in g and (takes is None or "patient" in takes):
         g.uploaded = _read_uploads(asked, files)
     return msgspec.structs.replace(asked, **g.get("uploaded", {}))
 
@@ -172,12 +188,12 @@ def _read_uploads(asked: Parameters, files: dict[str, list[File]]) -> dict[str, 
     return {"q": q, "patient": patient, "criteria": "\n".join(filter(None, protocol))}
 
 
-def _refuse_others(names: Iterable[str], takes: Collection[str]) -> None:
+def _refuse_others(names: Iterable[str], takes: Collection[str], what: str = "parameter") -> None:
     for name in names:
         if name not in takes:
             nearest = get_close_matches(name[:50].lower(), takes, n=1)
             remedy = f"did you mean `{nearest[0]}`?" if nearest else f"it takes {', '.join(takes) or 'none'}."
-            raise InputError(f"This address has no parameter {name[:50]!r}; {remedy}")
+            raise InputError(f"This address has no {what} {name[:50]!r}; {remedy}")
 
 
 def _posted() -> dict[str, list[Any]]:

@@ -1,12 +1,12 @@
 """Typed text, files and confirmed facts, brought down to one text and one patient."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import astuple, replace
 
 from trialsift.model.decoding import decode
@@ -84,11 +84,17 @@ def _gather(
 
 
 def _saved_patient(content: str | bytes) -> Patient | None:
-    """None for all but a patient's own JSON, and so for a FHIR bundle."""
-    if len(content) <= _MAX_PATIENT_BYTES and "{" in str(content[:16]):
-        with suppress(InputError):
-            return parse_patient(content if isinstance(content, str) else decode(content, "It"))
-    return None
+    """None unless it is meant as a patient's own JSON, in which a fault is then refused by name."""
+    if len(content) > _MAX_PATIENT_BYTES or "{" not in str(content[:16]):
+        return None
+    try:
+        fields = msgspec.json.decode(
+            content if isinstance(content, str) else decode(content, "It"), type=dict
+        )
+    except (InputError, ValueError, RecursionError):
+        return None
+    is_meant = "resourceType" not in fields and not fields.keys().isdisjoint(Patient.__struct_fields__)
+    return parse_patient(fields) if is_meant else None
 
 
 def _facts_in(prose: str, typed: int, vocabulary: Vocabulary) -> Patient:

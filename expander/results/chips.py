@@ -71,6 +71,8 @@ def understood_chips(query: Query) -> dict[str, list[Chip]]:
 
 def _concept_label(concept: QueryConcept, patient: Patient) -> str:
     if concept.kind in MARKER_KINDS:
+        if concept.role != "sought" and concept.polarity == "positive":
+            return concept.name  # named, but with no result of the patient's
         is_bare = concept.end > 0 and concept.text.replace("-", "").lower() in (
             concept.name.replace("-", "").lower(),
             symbol_of(concept.id).lower(),

@@ -4,7 +4,7 @@ from trialsift.expander.results.wording import age, count
 from trialsift.model.concepts import Polarity
 from trialsift.model.eligibility.judges import illnesses, stage
 from trialsift.model.eligibility.judges.answer import in_a_sentence
-from trialsift.model.patient import Measure, Patient, Therapy
+from trialsift.model.patient import Marker, Measure, Patient, Therapy
 
 # Where a marker's name and its result do not make a phrase: when it is positive, and when it is not.
 _PHRASES = {
@@ -65,6 +65,11 @@ def fitness_labels(patient: Patient) -> dict[str, str]:
     return {fact.id: f"{word} for {in_a_sentence(fact.name)}" for word, facts in sides for fact in facts}
 
 
+def _marker_label(marker: Marker) -> str:
+    is_bare = marker.span is not None and marker.span[1] - marker.span[0] == len(marker.name)
+    return marker_label(marker.id, marker.name, marker.result, is_bare=is_bare)
+
+
 def _therapy_label(therapy: Therapy) -> str:
     when = f"line {therapy.line}" if therapy.line else "for early disease" * (therapy.setting == "early")
     notes = ", ".join(filter(None, (when, therapy.outcome, therapy.date)))
@@ -81,7 +86,7 @@ def fact_groups(patient: Patient) -> dict[str, list[str]]:
             *fitness_labels(patient).values(),
         ],
         "Diagnosis": [patient.diagnosis.name if patient.diagnosis else "", stage_label(patient)],
-        "Markers": [marker_label(one.id, one.name, one.result) for one in patient.markers],
+        "Markers": [_marker_label(one) for one in patient.markers],
         "Treatment": [history_label(patient), *map(_therapy_label, patient.therapies)],
         "Never had": [one.name for one in patient.never_had],
         "Sought": [one.name for one in patient.sought],

@@ -99,12 +99,14 @@ class Topics:
         return Patient(markers=markers)
 
     def _drivers(self, atoms: Sequence[Atom]) -> Topic | None:
+        carried = [one.id for one in self.patient.markers if one.result == "positive"]
         asked = Counter(
             atom.id
             for atom in atoms
             if isinstance(atom, Carries)
             and self.id_of(Question(gene_of(atom.id), "marker"), [atom]) == _DRIVERS
             and gene_of(atom.id) not in self._stated
+            and not any(self.vocabulary.is_a(one, atom.id) for one in carried)
         )
         genes = [gene for gene, _ in Counter(map(gene_of, asked.elements())).most_common(_MOST_DRIVERS)]
         if not genes:

@@ -14,13 +14,9 @@ from trialsift.webui.replies import Problem
 Schema = dict[str, Any]
 
 _IN_PATH = re.compile(r"<(\w+)>")
-_FILES = {
-    "file": {
-        "description": "A patient's reports: PDF, text, Foundation Medicine XML, FHIR, MAF or VCF.",
-        "type": "array",
-        "items": {"type": "string", "contentMediaType": "application/octet-stream"},
-    }
-}
+_FILES = {"type": "array", "items": {"type": "string", "contentMediaType": "application/octet-stream"}}
+_REPORTS = {"description": "PDF, text, Foundation Medicine XML, FHIR, MAF or VCF.", **_FILES}
+_LISTS = {"description": "A CSV file: a label, then columns that describe the patient.", **_FILES}
 _FAILURES = {
     "400": "A parameter cannot be used.",
     "404": "There is no such trial, or nothing is loaded yet.",
@@ -34,6 +30,8 @@ class Operation(NamedTuple):
     methods: list[str]
     takes: tuple[str, ...]
     view: Callable[..., object]
+    # Those that differ from the usual ones.
+    defaults: dict[str, object]
 
 
 def document(operations: list[Operation]) -> Schema:
@@ -64,6 +62,7 @@ def document(operations: list[Operation]) -> Schema:
 
 def _inputs(operation: Operation, method: str, parameters: dict[str, Schema]) -> Schema:
     taken = {name: parameters[name] for name in operation.takes}
+    taken |= {name: taken[name] | {"default": value} for name, value in operation.defaults.items()}
     in_path = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         for name in _IN_PATH.findall(operation.path)
@@ -71,14 +70,18 @@ def _inputs(operation: Operation, method: str, parameters: dict[str, Schema]) ->
     if method == "GET":
         in_query = [{"name": name, "in": "query", **_as_text(name, schema)} for name, schema in taken.items()]
         return {"parameters": in_path + in_query}
-    body: Schema = {"schema": {"type": "object", "properties": taken}}
-    content = dict.fromkeys(("application/json", "application/x-www-form-urlencoded"), body)
-    if "patient" in taken:
-        as_json = {"encoding": {"patient": {"contentType": "application/json"}}}
-        content["application/x-www-form-urlencoded"] = body | as_json
+    content: Schema = {"application/json": {"schema": {"type": "object", "properties": taken}}}
+    in_form = {name: schema for name, schema in taken.items() if name != "patients"}
+    as_json = {"encoding": {"patient": {"contentType": "application/json"}}} if "patient" in taken else {}
+    if "patients" not in taken:
+        form = {"type": "object", "properties": in_form}
+        content["application/x-www-form-urlencoded"] = {"schema": form, **as_json}
+    if "patient" in taken or "patients" in taken:
+        files = {"file": _REPORTS} | ({"list": _LISTS} if "patients" in taken else {})
         content["multipart/form-data"] = {
-            "schema": {"type": "object", "properties": taken | _FILES}
-        } | as_json
+            "schema": {"type": "object", "properties": in_form | files},
+            **as_json,
+        }
     return {"parameters": in_path, "requestBody": {"content": content}}
 
 
@@ -90,6 +93,8 @@ def _responses(operation: Operation, reply: Schema, problem: Schema) -> Schema:
     content = {"application/json": {"schema": reply}}
     if "format" in operation.takes:
         content["text/csv"] = {"schema": {"type": "string"}}
+    if "patients" in operation.takes:
+        content["text/html"] = {"schema": {"type": "string"}}
     failures = {
         status: {"description": meaning, "content": {"application/json": {"schema": problem}}}
         for status, meaning in _FAILURES.items()

@@ -7,13 +7,16 @@ from typing import TypeVar
 from flask import Blueprint, Response
 from msgspec import Struct
 
+from trialsift.expander.board.packet import DEFAULT_TRIALS, Packet, make_packet
 from trialsift.expander.filters.places import MAX_PLACE_CHARACTERS, Place, gazetteer
 from trialsift.expander.results.checklists import Checker, ProtocolCheck, check_protocol
 from trialsift.expander.results.details import TrialDetails, trial_details
 from trialsift.expander.results.reports import ExpansionReport, SearchReport, report_expansion, report_search
 from trialsift.expander.similar.find import SimilarHit, similar_trials
+from trialsift.model.errors import InputError
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary.completion import Completion, complete
+from trialsift.webui.api.board import packet_reply, posted_list
 from trialsift.webui.api.openapi import Operation, document
 from trialsift.webui.api.spreadsheet import csv_reply
 from trialsift.webui.context import searcher, vocabulary
@@ -53,7 +56,7 @@ class Places(Struct):
     places: list[Place]
 
 
-def operation(path: str, *takes: str) -> Callable[[View], View]:
+def operation(path: str, *takes: str, **defaults: object) -> Callable[[View], View]:
     """Serves a function of the `Parameters` named in `takes`. The pages call the same functions."""
 
     # What explains a search may be sent all of that search's parameters.
@@ -62,16 +65,20 @@ def operation(path: str, *takes: str) -> Callable[[View], View]:
     def register(view: View) -> View:
         @wraps(view)
         def answer(**in_path: str) -> Response:
-            asked = read_parameters(accepted)
+            asked = read_parameters(accepted, **defaults)
+            if asked.format == "html" and "patients" not in takes:
+                raise InputError("Only a board comes as html; ask for json or csv.")
             reply = view(asked, **in_path)
             if asked.format == "csv" and isinstance(reply, SearchReport | Shortlist):
                 read = reply.expansion if isinstance(reply, SearchReport) else expand(asked)
                 return csv_reply(reply.hits, view.__name__, read.patient.warnings)
+            if asked.format != "json" and isinstance(reply, Packet):
+                return packet_reply(reply, asked.format)
             return json_reply(reply)
 
-        methods = ["GET", "POST"] if "q" in takes else ["GET"]
+        methods = ["GET", "POST"] if "q" in takes else ["POST" if "patients" in takes else "GET"]
         blueprint.add_url_rule(path, view_func=answer, methods=methods)
-        OPERATIONS.append(Operation(f"/api{path}", methods, takes, view))
+        OPERATIONS.append(Operation(f"/api{path}", methods, takes, view, defaults))
         return view
 
     return register
@@ -95,6 +102,12 @@ def check(asked: Parameters) -> ProtocolCheck:
     """Each criterion of any protocol passes, fails or is unknown. It needs no diagnosis and no trials."""
     q, _, edits = asked.reading()
     return check_protocol(asked.criteria, q, edits, vocabulary())
+
+
+@operation("/board", "patients", *_FILTERS, "size", "format", size=DEFAULT_TRIALS)
+def board(asked: Parameters) -> Packet:
+    """For each of many patients: the facts, the best trials, their deciding criteria and a contact."""
+    return make_packet(searcher(), posted_list(asked), asked.filters(), asked.size)
 
 
 @operation("/trials/<nct_id>", *_READING, "near")

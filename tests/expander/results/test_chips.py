@@ -16,6 +16,7 @@ def chips(text):
         ("TMB low", "TMB-low"),
         ("HER2+ breast cancer", "HER2-positive"),
         ("HER2-low breast cancer", "HER2-low"),
+        ("breast cancer, HER2 pending", "HER2"),
         ("melanoma BRAF", "BRAF"),
         ("MSS colon cancer", "MSS/pMMR"),
         ("breast cancer ER+", "ER-positive"),

@@ -30,6 +30,7 @@ SAMPLES = {
     "facets": True,
     "questions": True,
     "criteria": "Inclusion Criteria:\n- ECOG 0-1\nExclusion Criteria:\n- Prior osimertinib",
+    "patients": [{"label": "A", "q": "NSCLC EGFR L858R, progressed on Tagrisso"}, {"label": "B"}],
     "format": "json",
     "id": ["EXAMPLE-002", "EXAMPLE-040"],
 }
@@ -50,6 +51,12 @@ def check(reply, operation, document):
     jsonschema.validate(reply.json, {**schema, "components": {"schemas": schemas}})
 
 
+def names_in(item):
+    if "get" in item:
+        return [given["name"] for given in item["get"]["parameters"] if given["in"] == "query"]
+    return list(item["post"]["requestBody"]["content"]["application/json"]["schema"]["properties"])
+
+
 def test_the_document_is_valid_and_covers_every_route_and_parameter(app, document):
     validate(document)
     served = {
@@ -60,24 +67,24 @@ def test_the_document_is_valid_and_covers_every_route_and_parameter(app, documen
         if rule.rule.startswith("/api/") and rule.endpoint != "api.openapi"
     }
     assert {path: set(item) for path, item in document["paths"].items()} == served
-    described = {given["name"] for item in document["paths"].values() for given in item["get"]["parameters"]}
-    assert described - {"nct_id"} == set(Parameters.__struct_fields__) == set(SAMPLES)
+    described = {name for item in document["paths"].values() for name in names_in(item)}
+    assert described == set(Parameters.__struct_fields__) == set(SAMPLES)
 
 
 def test_every_operation_replies_as_described(client, document):
     for path, item in document["paths"].items():
         address = path.format(nct_id="EXAMPLE-002")
-        asked = {
-            given["name"]: SAMPLES[given["name"]]
-            for given in item["get"]["parameters"]
-            if given["in"] == "query"
-        }
+        asked = {name: SAMPLES[name] for name in names_in(item)}
         if path in ("/api/complete", "/api/places"):
             asked["q"] = "mel"
         as_text = {name: json.dumps(value) for name, value in asked.items() if isinstance(value, dict)}
-        reply = client.get(address, query_string=asked | as_text)
+        reply = (
+            client.get(address, query_string=asked | as_text)
+            if "get" in item
+            else client.post(address, json=asked)
+        )
         assert reply.status_code == 200
-        check(reply, item["get"], document)
+        check(reply, item.get("get") or item["post"], document)
         if "post" in item:
             schema = item["post"]["requestBody"]["content"]["application/json"]["schema"]
             jsonschema.validate(asked, {**schema, "components": document["components"]})

@@ -65,6 +65,9 @@ def test_a_saved_patient_is_taken_as_a_file_but_two_are_not(client):
     saved = '{"diagnosis": {"name": "melanoma"}}'
     assert upload(client, "expand", saved).json["patient"]["diagnosis"]["name"] == "Melanoma"
     assert "several patients" in upload(client, "expand", saved, saved).json["error"]
+    faulty = '{"diagnosis": {"name": "melanoma"}, "ecog": "one"}'
+    assert "`ecog`" in upload(client, "expand", faulty).json["error"]
+    assert "`ecog`" in client.post("/api/expand", json={"q": faulty}).json["error"]
 
 
 def test_files_have_their_own_limit(client):

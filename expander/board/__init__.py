@@ -1,0 +1,1 @@
+"""One packet for the patients of a tumour board."""

@@ -1,0 +1,1 @@
+"""A board's packet as files."""
