@@ -1,5 +1,7 @@
 """The few criteria that decide whether a trial is worth a closer look."""
 
+from msgspec.structs import replace
+
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.eligibility.checklist import Checklist, Item
 from trialsift.model.vocabulary.sorts import sorts_of
@@ -34,4 +36,16 @@ def deciding_items(checklist: Checklist, vocabulary: Vocabulary) -> list[Item]:
             if item.verdict == verdict:
                 firsts.setdefault(item.id, item)
         items += list(firsts.values())[:_MOST_OF_A_VERDICT]
-    return items
+    return [_standing_alone(item, checklist.items) for item in items]
+
+
+def _standing_alone(item: Item, outline: list[Item]) -> Item:
+    """With the line that introduces it and the lines that spell it out, without which it may say nothing."""
+    above = [outline[item.parent].text] if item.parent is not None else []
+    below = [
+        one.text
+        for one in outline
+        if one.kind == "detail" and one.parent is not None and outline[one.parent] is item
+    ]
+    text = " \u2026 ".join([*above, item.text]) + (f" {'; '.join(below)}" if below else "")
+    return replace(item, text=text, parent=None, depth=0)
