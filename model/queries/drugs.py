@@ -90,7 +90,8 @@ def _is_dated(sentence: Sentence) -> bool:
 
 
 def _is_told_of(token: Token, sentence: Sentence) -> bool:
-    if _is_dated(sentence) or (token.kind == "procedure" and not sentence.is_terse):
+    # Prose that names an operation or an everyday drug, and makes no plan, tells of one.
+    if _is_dated(sentence) or not (sentence.is_terse or "cancer drug" in token.roles):
         return True
     follows_a_drug = False
     for one in sentence.tokens:

@@ -10,7 +10,7 @@ from trialsift.model.patient import Fact, Outcome, Patient, Therapy
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
 from trialsift.model.queries.dates import latest_date
 from trialsift.model.queries.drugs import standing_of
-from trialsift.model.queries.lines import CHEMOTHERAPY, Course, course_of
+from trialsift.model.queries.lines import CELL_THERAPY, CHEMOTHERAPY, Course, course_of
 from trialsift.model.queries.regimens import LINE_LABELS, regimens_in
 from trialsift.model.queries.signs import has_settings, is_of_the_cancer
 from trialsift.model.text.tokens import Token
@@ -21,6 +21,7 @@ SomeFact = TypeVar("SomeFact", bound=Fact)
 _SUPPORTIVE = ("denosumab", "zoledronic acid")
 _PRETREATED = frozenset({*LINE_LABELS, "pretreated", "refractory"}) - {"first line"}
 _NONE = re.compile(r"\W*(?:none|nil|no|n/a)\b(?: to date| so far| yet)?\W*")
+_MANY_LINES = 3
 _MOST_LINES = 15
 _COUNT_REACH = 22
 
@@ -159,7 +160,8 @@ def _count_lines(patient: Patient, course: Course, chart: Chart) -> None:
         if role in token.roles and "failure" in token.context and is_affirmed(token)
     ]
     lines = max([course.lines, *failed])
-    patient.history_complete = (
+    is_partial = _leaves_lines_out(course, chart)
+    patient.history_complete = not is_partial and (
         course.is_complete and max(lines, stated[0] if stated else 0) <= course.lines + 1
     )
     if stated:
@@ -171,8 +173,14 @@ def _count_lines(patient: Patient, course: Course, chart: Chart) -> None:
             patient.warnings.append(
                 f"The text counts {stated[0]} lines but seems to name {course.lines}; its count is taken."
             )
-    elif failed or (course.therapies and (course.is_sure or patient.history_complete)):
+    elif not is_partial and (failed or (course.therapies and (course.is_sure or patient.history_complete))):
         patient.prior_lines = lines if lines or patient.stage == "advanced" else None
+
+
+def _leaves_lines_out(course: Course, chart: Chart) -> bool:
+    """It says "heavily pretreated" and names few, or starts with a therapy that is never the first."""
+    says_so = course.lines < _MANY_LINES and any("more" in one.roles for one, _ in chart.tokens("extent", "cue"))
+    return says_so or any(one.line == 1 and is_one_of(one.id, CELL_THERAPY, chart.vocabulary) for one in course.therapies)
 
 
 def _settle_treated(patient: Patient, said: dict[str, Token], chart: Chart) -> None:

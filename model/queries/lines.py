@@ -21,7 +21,7 @@ _BACKBONES = ("androgen deprivation therapy",)
 _UPKEEP = ("endocrine therapy", "PARP inhibitor")
 _CONDITIONING = ("BEAM conditioning", "Flu/Cy")
 _BEFORE_A_TRANSPLANT = ("melphalan", "busulfan", "thiotepa", "fludarabine", "cyclophosphamide", "treosulfan")
-_CELL_THERAPY = ("CAR-T",)
+CELL_THERAPY = ("CAR-T",)
 CHEMOTHERAPY = "drug:chemotherapy"
 _VAGUE = frozenset({CANCER_DRUGS, CHEMOTHERAPY, "drug:chemoimmunotherapy"})
 
@@ -137,7 +137,7 @@ class _Counter:
         last = self.last
         if last is None:
             return False
-        if any(self._is(drug, _CELL_THERAPY) for drug in regimen.drugs):
+        if any(self._is(drug, CELL_THERAPY) for drug in regimen.drugs):
             return False
         if regimen.is_maintenance or self._is_conditioning(regimen) or self._are(regimen, _BACKBONES):
             return True

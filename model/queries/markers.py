@@ -59,6 +59,9 @@ def mark_verdicts(chart: Chart) -> None:
                 token.context["pending"] = token
             elif not following and "signed" not in token.roles and _NOT_FOUND.match(lowered, token.end, end):
                 token.context.setdefault("negation", token)
+            elif following and "negation" in token.context and token.value.polarity == "negative":
+                # In "no del17p, TP53 wt" the list has denied it once already.
+                del token.context["negation"]
 
 
 def is_result(token: Token, sentence: Sentence, chart: Chart) -> bool:

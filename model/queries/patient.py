@@ -29,7 +29,7 @@ _OF_ONE_SEX: dict[Sex, tuple[str, ...]] = {
     "MALE": ("prostate cancer", "testicular cancer", "penile cancer"),
     "FEMALE": ("gynecologic cancer",),
 }
-_ONCOLOGY = re.compile(r"onc|carcino|metasta|malignan|chemo|tumou?r")
+_ONCOLOGY = re.compile(r"\bonc(?!e)|carcino|metasta|malignan|chemo|tumou?r")
 
 
 def mention_of(token: Token) -> Mention:

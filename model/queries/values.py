@@ -51,6 +51,7 @@ _ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
 _AIMED_AT = re.compile(r"\b(?:goal|target|aim|if|until|once|unless|keep|maintain)\b[^,;.]{0,14}$")
 _EARLIER = re.compile(r"\b(?:baseline|nadir|peak|initial|presenting|prior|previous|pre-?\w+) $")
 _BACK_THEN = re.compile(r"[ (]{1,2}at (?:diagnosis|dx|baseline|presentation)")
+_IN_URINE = re.compile(r" ?(?:wbcs?|cells)? ?(?:/|per) ?(?:hpf|high.power)")
 _CHANGE = re.compile(r"\bfrom $")
 _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)[^\d]*$")
 _SERIES_WORDS = frozenset({"to", "in", "on", "now", "preop", "at", "diagnosis", "dx"})
@@ -75,7 +76,8 @@ def read_values(chart: Chart, patient: Patient) -> None:
         for value in _values_in(sentence, chart):
             before = max(sentence.start, value.start - _REACH), value.start
             is_earlier = _EARLIER.search(lowered, *before) or _BACK_THEN.match(lowered, value.end)
-            if not (_AIMED_AT.search(lowered, *before) or (is_earlier and value.id in values)):
+            is_no_result = _AIMED_AT.search(lowered, *before) or _IN_URINE.match(lowered, value.end)
+            if not (is_no_result or (is_earlier and value.id in values)):
                 values[value.id] = value
     if ecog := values.pop("ecog", None):
         patient.ecog, patient.spans["ecog"] = min(4, int(ecog.value)), chart.span(ecog.start, ecog.end)

@@ -69,7 +69,7 @@ def _is_listed(token: Token, last: Token | None, joints: set[str], rule: Rule, r
     is_announced = rule.scope == "announced list"
     if last is None:
         is_later_item = (
-            "negation" in rule.gives and token.kind != "marker" and ("or" in joints or _ends_with_or(rest))
+            "negation" in rule.gives and token.kind == "disease" and _ends_with_or(rest)
         )
         return (
             "," not in joints

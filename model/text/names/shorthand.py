@@ -38,6 +38,7 @@ _BEFORE_A_DRUG = re.compile(
 _AFTER_A_DRUG = re.compile(
     r" ?[/+] ?[a-z]|[ -](?:refractory|naive|exposed|maintenance|regimen)| ?[x?] ?\d\b| ?-+>"
 )
+_AFTER_A_NUMBER = re.compile(r"\b\d+ ?$")
 _AFTER_A_SHARE = re.compile(r"\d ?% (?:on )?$")
 _MINUS = re.compile(r" ?\(-\)| ?-ve\b|-(?=$|[,;.)\n])|(-) ")
 
@@ -88,8 +89,7 @@ class _Shorthand:
         """Whether the guarded name counts. Of several meanings, it gets the likeliest."""
         doubt = self.doubt
         has_capitals = doubt.has_capitals(name)
-        # "95% RA" is on room air.
-        if doubt.is_code(name) or (name.end - name.start == 2 and self._follows(_AFTER_A_SHARE, name)):
+        if doubt.is_code(name) or self._is_a_unit(name):
             return False
         if doubt.guards[name.end] == Guard.CAPITALS:
             return has_capitals or doubt.is_prominent(name) or name.end - name.start > 3
@@ -102,6 +102,13 @@ class _Shorthand:
                 self._settled.add(name.end)
                 return True
         return has_capitals and (name.id in self._spelt_out or (doubt.typed and not doubt.is_all_capitals))
+
+    def _is_a_unit(self, name: Mention) -> bool:
+        """As in "MCV 90 fL", and "95% RA" for room air."""
+        if name.end - name.start != 2:
+            return False
+        is_upper = self.doubt.text[name.start : name.end].isupper()
+        return self._follows(_AFTER_A_SHARE, name) or (not is_upper and self._follows(_AFTER_A_NUMBER, name))
 
     def _is_cancer_drug(self, name: Mention) -> bool:
         doubt = self.doubt
