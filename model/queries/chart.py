@@ -12,14 +12,16 @@ from trialsift.model.concepts import INFECTIONS, Mention, Span
 from trialsift.model.queries.sections import Section, sections_of
 from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
+from trialsift.model.queries.wrapping import unwrap
 from trialsift.model.text.context import read_context
 from trialsift.model.text.folding import Text, squeeze_spaces
-from trialsift.model.text.outline import BULLET, sentences_in, unwrap
+from trialsift.model.text.outline import BULLET, sentences_in
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
 from trialsift.model.vocabulary.table import Vocabulary
 
 _PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")
+_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), "-")
 # The dots that lead from a test to its result.
 _LEADERS = re.compile(r" \.+ |\.{4,} ?")
 _ABBREVIATED = re.compile(r"(?<![\w/.])(?:d|h|c|orig|cont|incl|approx|mat|pat|prev|adj|neoadj|excl|susp)$")
@@ -74,7 +76,7 @@ class Chart:
         keeps: Callable[[Mention, str], bool] | None = None,
     ) -> None:
         """`person` is where the age and sex stand. `keeps` may change a mention, or refuse it."""
-        ruled = _LEADERS.sub(lambda dots: " |".ljust(len(dots[0])), unwrap(given))
+        ruled = _LEADERS.sub(lambda dots: " |".ljust(len(dots[0])), unwrap(given.translate(_DASHES)))
         tidy, self._origins = squeeze_spaces(ruled)
         self.text, self.vocabulary = Text(tidy), vocabulary
         self._person = [

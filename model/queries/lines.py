@@ -160,8 +160,8 @@ class _Counter:
             one.kind == "procedure" and self.vocabulary.is_a(one.id, TRANSPLANT)
             for one in regimen.sentence.tokens
         )
-        names = _CONDITIONING + _BEFORE_A_TRANSPLANT if with_a_transplant else _CONDITIONING
-        return all(self._is(token.id, names) for token in regimen.tokens)
+        is_named = all(self._is(token.id, _CONDITIONING) for token in regimen.tokens)
+        return is_named or (with_a_transplant and self._are(regimen, _BEFORE_A_TRANSPLANT))
 
     def _are(self, regimen: Regimen, names: tuple[str, ...]) -> bool:
         return all(self._is(drug, names) for drug in regimen.drugs)

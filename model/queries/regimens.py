@@ -92,6 +92,8 @@ class _Walk:
                     self._read_label(token, sentence.tokens[at + 1])
                     self._read_setback(token)
                     self._read_phase(token, sentence)
+            elif "spread" in token.roles and is_affirmed(token) and "doubtful" not in token.context:
+                self._read_phase(token, sentence)
             elif token.kind == "date" or "time" in token.roles:
                 self.joints.add("dated")
             elif self._is_first_surgery(token, sentence):
@@ -192,7 +194,7 @@ def _is_advanced(token: Token) -> bool:
         return any(stage.startswith("IV") for stage in token.value)
     if "tnm" in token.roles:
         return bool(token.value.get("M") == "1")
-    return not token.roles.isdisjoint(("metastatic", "advanced", "relapsed", "unresectable"))
+    return not token.roles.isdisjoint(("metastatic", "spread", "advanced", "relapsed", "unresectable"))
 
 
 def _tells_of_an_event(token: Token, sentence: Sentence) -> bool:
@@ -205,7 +207,7 @@ def _tells_of_an_event(token: Token, sentence: Sentence) -> bool:
 
 def _tells_of_new_spread(token: Token, sentence: Sentence) -> bool:
     """As in "distant relapse" and "he developed liver metastases"."""
-    return "metastatic" in token.roles and any(
+    return not token.roles.isdisjoint(("metastatic", "spread")) and any(
         one.roles & {"relapsed", "developed"}
         for one in sentence.clause_of(token)
         if abs(one.start - token.start) < 40

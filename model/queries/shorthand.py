@@ -14,7 +14,7 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 _NUMERAL = re.compile(
     r"(?<![\w/-])(?P<word>(?:FIGO|AJCC) ?(?:20\d\d|\d(?:th)?)? |[Ss]t\.? ?|[cp])?"
-    r"(?P<stage>(?:IV|I{1,3})(?P<letter>[A-Dabc])?)(?:[1-3][rp]?)?(?![\w/+-])"
+    r"(?P<stage>(?:IV|I{1,3})(?P<letter>[A-Dabc])?)(?:[1-3][rpRP]?)?(?![\w/+-])"
 )
 _NUMBERS_ANOTHER_THING = re.compile(
     r"\b(?:stages?|stg|figo|phase|type|class|grade|level|group|tier|nyha|ckd|iss|rai|siewert|who|arbor)\W{1,2}$"
@@ -34,7 +34,7 @@ _REACH = 30
 def shorthand_tokens(text: Text, mentions: list[Mention], vocabulary: Vocabulary) -> Iterator[Token]:
     cancers = [one for one in mentions if "cancer" in sorts_of(one.id, vocabulary)]
     ends, starts = {one.end for one in cancers}, {one.start for one in cancers}
-    for found in _NUMERAL.finditer(text.written):
+    for found in _NUMERAL.finditer(text.written.upper() if text.written.isascii() and text.written.islower() else text.written):
         if _is_a_stage(found, text, ends, starts):
             stages = read_stages(f"stage {found['stage'].lower()}")
             yield Token("extent", *found.span(), frozenset({"stage"}), value=stages)

@@ -1,8 +1,7 @@
-"""The shape of a text: its lines and their nesting, its sentences, and the lines that were only wrapped."""
+"""The shape of a text: its lines and their nesting, and its sentences."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from msgspec import Struct
 
@@ -21,16 +20,6 @@ _SENTENCE_END = re.compile(
 )
 # Text without full stops is cut here, so that reading it takes no longer than reading prose.
 _LONGEST_SENTENCE = 1500
-_OPEN_ENDED = re.compile(
-    r"(?:,|\w-|\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from|was|were|is|are|has|have|had|no|not|but|then"
-    r"|after|than|that|which|who|his|her|s/p))$"
-)
-_LABEL = re.compile(
-    r"[A-Z][\w /&()-]{0,40}:(?:\s|$)|[A-Z][A-Z /&-]{5,}$|\d{1,4}[/-]\d|(?:19|20)\d\d\b\W|\dL\b"
-)
-_TABLE_ROW = re.compile(r"\S(?: {3,}|\t| ?\| ?|\.{4,})\S")
-_NARROWEST_PAGE = 50
-_WIDEST_PAGE = 135
 
 
 class Line(Struct, gc=False):
@@ -113,36 +102,3 @@ def sentence_around(text: str, position: int) -> Span:
             return start, boundary.start()
         start = boundary.end()
     return start, min(len(text), position + _LONGEST_SENTENCE)
-
-
-def unwrap(text: str) -> str:
-    """The text with a space for each line break that only wraps a sentence. Every position stays."""
-    rows = text.split("\n")
-    ends = [row.rstrip() for row in rows]
-    wrapped = [len(row) for row, below in pairwise(ends) if _runs_on(row, below.lstrip())]
-    width = max((length for length in wrapped if length <= _WIDEST_PAGE), default=0)
-    joined = []
-    for row, end, below in zip(rows, ends, [*ends[1:], ""], strict=True):
-        below = below.lstrip()
-        is_full = (
-            width >= _NARROWEST_PAGE
-            and width - 8 <= len(end) + len(below.partition(" ")[0])
-            and len(end) <= width + 8
-        )
-        is_wrap = _runs_on(end, below) or (is_full and _may_run_on(end, below) and not _LABEL.match(below))
-        # A soft hyphen is invisible, and keeps "non-" and "small" together.
-        joint = "\u00ad" if end.endswith("-") and end[-2:-1].isalpha() and below[:1].islower() else " "
-        joined.append(end.ljust(len(row) + 1, joint) if is_wrap else f"{row}\n")
-    return "".join(joined)[:-1]
-
-
-def _may_run_on(row: str, below: str) -> bool:
-    return bool(row and below) and not (BULLET.match(below) or _TABLE_ROW.search(row) or row.endswith(":"))
-
-
-def _runs_on(row: str, below: str) -> bool:
-    if not _may_run_on(row, below):
-        return False
-    if (last := _OPEN_ENDED.search(row, max(0, len(row) - 8))) and ": " not in row[-6:]:
-        return below[0].islower() if last[0].endswith("-") else not (last[0] == "," and _LABEL.match(below))
-    return len(row) >= _NARROWEST_PAGE and below[:2].islower() and below[0].isalpha() and row[-1] != "."

@@ -38,6 +38,7 @@ _BEFORE_A_DRUG = re.compile(
 _AFTER_A_DRUG = re.compile(
     r" ?[/+] ?[a-z]|[ -](?:refractory|naive|exposed|maintenance|regimen)| ?[x?] ?\d\b| ?-+>"
 )
+_OF_THE_PROSTATE = re.compile(r"\b(?:psa|gleason|adt)\b")
 _AFTER_A_NUMBER = re.compile(r"\b\d+ ?$")
 _AFTER_A_SHARE = re.compile(r"\d ?% (?:on )?$")
 _MINUS = re.compile(r" ?\(-\)| ?-ve\b|-(?=$|[,;.)\n])|(-) ")
@@ -101,7 +102,13 @@ class _Shorthand:
             if name.kind == "disease" and self._is_disease(name):
                 self._settled.add(name.end)
                 return True
-        return has_capitals and (name.id in self._spelt_out or (doubt.typed and not doubt.is_all_capitals))
+        is_typed_acronym = doubt.typed and not doubt.is_all_capitals and not self._is_another_acronym(name)
+        return has_capitals and (name.id in self._spelt_out or is_typed_acronym)
+
+    def _is_another_acronym(self, name: Mention) -> bool:
+        """CaP is prostate cancer, but CAP is a pneumonia, a scan and a liver's reading."""
+        doubt = self.doubt
+        return doubt.text[name.start : name.end] == "CAP" and not _OF_THE_PROSTATE.search(doubt.lowered)
 
     def _is_a_unit(self, name: Mention) -> bool:
         """As in "MCV 90 fL", and "95% RA" for room air."""
@@ -130,6 +137,8 @@ class _Shorthand:
         is_cancer = self._is_cancer(name.id)
         if doubt.is_whole_text(name) and (doubt.typed or doubt.has_capitals(name)):
             return True
+        if self._is_another_acronym(name):
+            return False
         is_item = bool(_ENDS_AN_ITEM.match(doubt.lowered, name.end))
         is_cued = self._follows(_BEFORE_A_DISEASE, name)
         if len(written) > LONGEST_ACRONYM:
