@@ -15,7 +15,7 @@ from trialsift.model.patient import Patient
 from trialsift.model.query import Edits
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.text.folding import squeeze_spaces
-from trialsift.model.text.outline import unwrap
+from trialsift.model.text.wrapping import unwrap
 from trialsift.model.trial import TaggedTrial, Trial
 from trialsift.model.vocabulary.table import Vocabulary
 

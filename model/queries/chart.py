@@ -12,7 +12,7 @@ from trialsift.model.concepts import INFECTIONS, Mention, Span
 from trialsift.model.queries.sections import Section, sections_of
 from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
-from trialsift.model.queries.wrapping import unwrap
+from trialsift.model.text.wrapping import unwrap
 from trialsift.model.text.context import read_context
 from trialsift.model.text.folding import Text, squeeze_spaces
 from trialsift.model.text.outline import BULLET, sentences_in

@@ -1,4 +1,4 @@
-"""Joins the lines of a chart that a page's edge broke."""
+"""Joins the lines that a page's edge broke."""
 
 import re
 from itertools import pairwise
