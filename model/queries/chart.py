@@ -12,12 +12,12 @@ from trialsift.model.concepts import INFECTIONS, Mention, Span
 from trialsift.model.queries.sections import Section, sections_of
 from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
-from trialsift.model.text.wrapping import unwrap
 from trialsift.model.text.context import read_context
 from trialsift.model.text.folding import Text, squeeze_spaces
 from trialsift.model.text.outline import BULLET, sentences_in
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
+from trialsift.model.text.wrapping import unwrap
 from trialsift.model.vocabulary.table import Vocabulary
 
 _PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")

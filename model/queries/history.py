@@ -179,8 +179,12 @@ def _count_lines(patient: Patient, course: Course, chart: Chart) -> None:
 
 def _leaves_lines_out(course: Course, chart: Chart) -> bool:
     """It says "heavily pretreated" and names few, or starts with a therapy that is never the first."""
-    says_so = course.lines < _MANY_LINES and any("more" in one.roles for one, _ in chart.tokens("extent", "cue"))
-    return says_so or any(one.line == 1 and is_one_of(one.id, CELL_THERAPY, chart.vocabulary) for one in course.therapies)
+    says_so = course.lines < _MANY_LINES and any(
+        "more" in one.roles for one, _ in chart.tokens("extent", "cue")
+    )
+    return says_so or any(
+        one.line == 1 and is_one_of(one.id, CELL_THERAPY, chart.vocabulary) for one in course.therapies
+    )
 
 
 def _settle_treated(patient: Patient, said: dict[str, Token], chart: Chart) -> None:

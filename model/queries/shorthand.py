@@ -34,7 +34,9 @@ _REACH = 30
 def shorthand_tokens(text: Text, mentions: list[Mention], vocabulary: Vocabulary) -> Iterator[Token]:
     cancers = [one for one in mentions if "cancer" in sorts_of(one.id, vocabulary)]
     ends, starts = {one.end for one in cancers}, {one.start for one in cancers}
-    for found in _NUMERAL.finditer(text.written.upper() if text.written.isascii() and text.written.islower() else text.written):
+    for found in _NUMERAL.finditer(
+        text.written.upper() if text.written.isascii() and text.written.islower() else text.written
+    ):
         if _is_a_stage(found, text, ends, starts):
             stages = read_stages(f"stage {found['stage'].lower()}")
             yield Token("extent", *found.span(), frozenset({"stage"}), value=stages)

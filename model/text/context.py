@@ -68,9 +68,7 @@ def _is_listed(token: Token, last: Token | None, joints: set[str], rule: Rule, r
     """Whether the token goes on the cue's list, where a comma or a bare space may start a new statement."""
     is_announced = rule.scope == "announced list"
     if last is None:
-        is_later_item = (
-            "negation" in rule.gives and token.kind == "disease" and _ends_with_or(rest)
-        )
+        is_later_item = "negation" in rule.gives and token.kind == "disease" and _ends_with_or(rest)
         return (
             "," not in joints
             or is_announced

@@ -6,8 +6,8 @@ from itertools import pairwise
 from trialsift.model.text.outline import BULLET
 
 _OPEN_ENDED = re.compile(
-    r"(?:[,&]|\w-|[a-z]/| \+|[-=]>|\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from|was|were|is|are"
-    r"|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|NOT|FOR|WITH|AND|OF|THE))$"
+    r"(?:[,&]|\w-|[a-z]/| \+|[-=]>|\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from"
+    r"|was|were|is|are|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|NOT|FOR|WITH|AND|OF|THE))$"
 )
 _LABEL = re.compile(r"[A-Za-z][\w /&()-]{0,40}:(?:\s|$)|[A-Z][A-Z /&-]{5,}$")
 _DATE_OR_LINE = re.compile(r"\d{1,4}[/-]\d|(?:19|20)\d\d\b\W|\dL\b")
