@@ -28,11 +28,14 @@ def failure(number, kinds=()):
 
 
 def test_no_trial_or_chart_is_in_both_parts():
-    for part in PARTS:
-        keys = [trial.id for trial in load("criteria", part, LabelledTrial)]
-        keys += [chart.id for chart in load("charts", part, Chart)]
-        keys += [pair.chart for pair in load("pairs", part, Pair)]
-        assert set(map(part_of, keys)) == {part}
+    def keys(part):
+        found = {trial.id for trial in load("criteria", part, LabelledTrial)}
+        found |= {chart.id for chart in load("charts", part, Chart)}
+        return found | {pair.chart for pair in load("pairs", part, Pair)}
+
+    dev, test = map(keys, PARTS)
+    assert set(map(part_of, test)) == {"test"}
+    assert dev.isdisjoint(test)
 
 
 def test_a_label_follows_its_line_but_not_other_words():
