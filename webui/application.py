@@ -17,6 +17,8 @@ from trialsift.webui.pages import views as pages
 from trialsift.webui.replies import add_safety_headers, failure_reply
 from trialsift.webui.uploads import MAX_BODY_BYTES, UploadingRequest
 
+_STATIC_SECONDS = 600
+
 
 @dataclass(frozen=True)
 class WebSettings:
@@ -36,6 +38,8 @@ class _Application(Flask):
 def create_app(searcher: Searcher, settings: WebSettings) -> Flask:
     app = _Application(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES)
+    # Or every page would wait for a check of each script and style.
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = _STATIC_SECONDS
     app.extensions.update(searcher=searcher, settings=settings)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(template_filters.FILTERS)

@@ -87,6 +87,7 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
     patients: Annotated[tuple[ListedPatient, ...], _about("A board's patients, in a JSON body.")] = ()
     format: Annotated[Literal["json", "csv", "html"], _about("Of the reply; html is for a board.")] = "json"
     id: Annotated[_Values, _list_of("The trials to return.", MAX_SHORTLIST)] = ()
+    ref: Annotated[str, _about("Which of a browser's patients a page is about.", max_length=40)] = ""
 
     @property
     def is_note(self) -> bool:
@@ -141,8 +142,8 @@ class Parameters(Struct, frozen=True, omit_defaults=True):
         ]
 
     def query_string(self) -> str:
-        """All but a note, which is posted beside it."""
-        return urlencode([pair for pair in self.pairs() if not (pair[0] == "q" and self.is_note)], safe=":,")
+        """All of it. What may stand in an address is for `pages/addresses.py` to say."""
+        return urlencode(self.pairs(), safe=":,")
 
 
 _DEFAULTS = Parameters()
@@ -164,6 +165,17 @@ def read_parameters(takes: Collection[str] | None = None, **defaults: Any) -> Pa
     if takes is not None:
         _refuse_others(given, takes)
         _refuse_others(files, [field for name in takes for field in UPLOADS.get(name, ())], "upload")
+    asked = _converted(given)
+    if files and "uploaded" not in g and (takes is None or "patient" in takes):
+        g.uploaded = _read_uploads(asked, files)
+    return msgspec.structs.replace(asked, **g.get("uploaded", {}))
+
+
+def parameters_in(query_string: str) -> Parameters:
+    return _converted(parse_qs(query_string))
+
+
+def _converted(given: dict[str, list[Any]]) -> Parameters:
     values = {}
     for name, items in given.items():
         if items := [item for item in items if item not in ("", None)]:
@@ -174,10 +186,7 @@ def read_parameters(takes: Collection[str] | None = None, **defaults: Any) -> Pa
     except msgspec.ValidationError as error:
         problem, _, place = str(error).rpartition(" - at `$.")
         raise InputError(f"The parameter `{place} cannot be used ({problem[:100]}); correct it.") from None
-    asked = msgspec.structs.replace(asked, patient=patient)
-    if files and "uploaded" not in g and (takes is None or "patient" in takes):
-        g.uploaded = _read_uploads(asked, files)
-    return msgspec.structs.replace(asked, **g.get("uploaded", {}))
+    return msgspec.structs.replace(asked, patient=patient)
 
 
 def _read_uploads(asked: Parameters, files: dict[str, list[File]]) -> dict[str, Any]:
@@ -200,9 +209,10 @@ def _posted() -> dict[str, list[Any]]:
     if request.method != "POST":
         return {}
     if not request.is_json:
-        # Beside a note, a button carries as `state` what a link would carry in its address.
+        # A page posts as `state` what a link would carry in its address. The later outweighs the earlier.
         form = request.form.to_dict(flat=False)
-        return parse_qs(form.pop("state", [""])[0]) | form
+        states = [parse_qs(state, keep_blank_values=True) for state in form.pop("state", ())]
+        return {name: values for given in (*states, form) for name, values in given.items()}
     try:
         body = msgspec.json.decode(request.get_data(), type=dict[str, Any])
     except (ValueError, RecursionError):

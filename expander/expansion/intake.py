@@ -100,13 +100,13 @@ def _saved_patient(content: str | bytes) -> Patient | None:
 def _facts_in(prose: str, typed: int, vocabulary: Vocabulary) -> Patient:
     """Only the first `typed` characters are kept, so the facts of the rest lose their spans."""
     patient = read_query(prose, vocabulary, limit=MAX_PROSE_CHARACTERS * 2).patient
-    for fact in _facts(patient):
+    for fact in facts_of(patient):
         if fact.span and fact.span[1] > typed:
             fact.span, fact.source = None, "file"
     return replace(patient, spans={}, warnings=[*patient.warnings, _FACTS_ONLY])
 
 
-def _facts(patient: Patient) -> Iterator[Fact]:
+def facts_of(patient: Patient) -> Iterator[Fact]:
     for value in astuple(patient):
         yield from (one for one in (value if isinstance(value, list) else [value]) if isinstance(one, Fact))
 

@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from trialsift.expander.expansion.intake import understand
 from trialsift.expander.filters.structured import limit_conflicts
+from trialsift.expander.results.outline import details_of, line_at, parents_of
 from trialsift.expander.results.reasons import Conflict
 from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.checklist import Checklist, Item, Tally
-from trialsift.model.eligibility.requirements import decode_eligibility
+from trialsift.model.eligibility.requirements import Eligibility, decode_eligibility
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
 from trialsift.model.query import Edits
@@ -51,7 +52,7 @@ class Checker:
             else []
         )
         tally.fails += len(limits)
-        return tally, [*limits, *map(_conflict, failures)]
+        return tally, [*limits, *(_conflict(item, eligibility, trial.criteria) for item in failures)]
 
     def checklists(self, trial: TaggedTrial) -> list[Checklist]:
         """One for each cohort, the best first."""
@@ -96,7 +97,9 @@ def _title(trial: Trial) -> str:
     return trial.title or trial.official_title or "; ".join(trial.conditions)
 
 
-def _conflict(item: Item) -> Conflict:
-    return Conflict(
-        item.id, item.reason, item.text, "title" if item.kind == "title" else item.side, fact=item.fact
-    )
+def _conflict(item: Item, eligibility: Eligibility, criteria: str) -> Conflict:
+    conflict = Conflict(item.id, item.reason, item.text, "title", fact=item.fact)
+    if item.span:
+        line = eligibility.criteria, line_at(eligibility.criteria, item.span[0]), criteria
+        conflict.place, conflict.parents, conflict.details = item.side, parents_of(*line), details_of(*line)
+    return conflict

@@ -36,11 +36,13 @@ _ORDER = (
     "Prior therapy",
     "Patient",
     "Also noted",
+    "Medications",
+    "Values",
     "Without",
     "Not used",
 )
 # Groups that count for little or nothing in the search.
-MINOR_GROUPS = (_BY_ROLE["background"], _BY_ROLE["ignored"])
+MINOR_GROUPS = (_BY_ROLE["background"], "Medications", "Values", _BY_ROLE["ignored"])
 ADDITION_GROUPS: dict[AdditionKind, str] = {
     "synonyms": "Synonyms",
     "related": "Related",
@@ -61,11 +63,19 @@ class Chip(NamedTuple):
 
 def understood_chips(query: Query) -> dict[str, list[Chip]]:
     groups: dict[str, dict[str, Chip]] = {name: {} for name in _ORDER}
+    # What the patient does not have is not searched for, but it is used: criteria pass by it.
+    absent = {one.id: capitalised(illnesses.label(one)) for one in query.patient.findings if not one.present}
+    daily = {one.id for one in query.patient.medications} - {one.id for one in query.patient.therapies}
     for concept in query.concepts:
         origin = f"from “{concept.text}”" if concept.end else "given as a fact"
         chip = Chip(concept.id, _concept_label(concept, query.patient), origin, _alternatives(concept))
-        groups[_BY_ROLE.get(concept.role) or _BY_KIND[concept.kind]].setdefault(concept.term, chip)
+        if concept.id not in absent or concept.polarity == "positive":
+            is_daily = concept.role == "prior" and concept.id in daily
+            group = "Medications" if is_daily else _BY_ROLE.get(concept.role) or _BY_KIND[concept.kind]
+            groups[group].setdefault(concept.term, chip)
     groups["Patient"] = {chip.id: chip for chip in _patient_chips(query.patient)}
+    groups["Also noted"] |= {name: Chip(name, label) for name, label in absent.items()}
+    groups["Values"] = {one.id: Chip(one.id, measure_label(one)) for one in query.patient.measures}
     return {name: list(chips.values()) for name, chips in groups.items() if chips}
 
 
@@ -110,7 +120,6 @@ def _patient_chips(patient: Patient) -> list[Chip]:
         "treated": history_label(patient),
         "ecog": "" if patient.ecog is None else f"ECOG {patient.ecog}",
         **fitness_labels(patient),
-        **{measure.id: measure_label(measure) for measure in patient.measures},
     }
     return chips + [Chip(name, label) for name, label in labels.items() if label]
 

@@ -19,7 +19,6 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 _LISTED = tags.CONDITION + tags.KEYWORD + tags.INTERVENTION
 _DEEPEST = 3
-_KEY_CRITERIA = 6
 
 
 class Criterion(Struct):
@@ -111,10 +110,3 @@ def _criteria(
         for line in lines
         if line.side == side
     ]
-
-
-def key_criteria(criteria: list[Criterion]) -> list[Criterion]:
-    """The few lines that fit a handout, in their own order: conflicts, then marked lines, then the first."""
-    ranks = [(not line.conflict, not line.marks, line.text.endswith(":")) for line in criteria]
-    kept = sorted(range(len(criteria)), key=ranks.__getitem__)[:_KEY_CRITERIA]
-    return [criteria[at] for at in sorted(kept)]

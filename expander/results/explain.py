@@ -73,14 +73,18 @@ class Explainer:
         )
 
     def marks(self, line: str) -> list[tuple[int, int]]:
-        """Where `line` names one of the patient's concepts, or something narrower."""
+        """Where `line` names one of the patient's concepts, something narrower, or a prior drug's class."""
         vocabulary = self._case.vocabulary
         wanted = {concept.id for concept in self._case.query.concepts if concept.role != "ignored"}
         wanted |= {marker.gene for marker in self._case.markers}
         wanted |= {addition.id for addition in self._case.expansion.added("drugs")}
-        mentions = tagger_of(vocabulary).tag(line) if wanted else []
+        classes = {
+            one for drug in self._case.query.patient.therapies for one in vocabulary.ancestors(drug.id)
+        }
         spans = {
-            (m.start, m.end) for m in mentions if not wanted.isdisjoint((m.id, *vocabulary.ancestors(m.id)))
+            (m.start, m.end)
+            for m in (tagger_of(vocabulary).tag(line) if wanted else [])
+            if m.id in classes or not wanted.isdisjoint((m.id, *vocabulary.ancestors(m.id)))
         }
         return sorted(spans)
 

@@ -1,9 +1,8 @@
 """Finds the sentence of a trial that a tag came from."""
 
-from bisect import bisect_right
 from functools import cached_property
-from operator import attrgetter
 
+from trialsift.expander.results.outline import line_at, parents_of
 from trialsift.expander.results.reasons import Passage
 from trialsift.model import tags
 from trialsift.model.eligibility.requirements import Eligibility, decode_eligibility
@@ -22,15 +21,17 @@ class Passages:
         self.spans = dict(zip(trial.tags.split(), trial.spans, strict=True))
         self.tags = frozenset(self.spans)
         self.layout = Layout(trial)
-        self._stored = trial.eligibility
+        self._stored, self._criteria = trial.eligibility, trial.criteria
 
     def section_at(self, position: int) -> str:
         section = self.layout.section_at(position)
         if section != tags.INCLUSION:
             return section
-        lines, position = self.eligibility.criteria, position - self.layout.bounds(section)[0]
-        line = lines[max(0, bisect_right(lines, position, key=attrgetter("start")) - 1)]
+        line = self.eligibility.criteria[self._line_at(position)]
         return tags.EXCLUSION if line.side == "exclusion" else section
+
+    def _line_at(self, position: int) -> int:
+        return line_at(self.eligibility.criteria, position - self.layout.bounds(tags.INCLUSION)[0])
 
     @cached_property
     def eligibility(self) -> Eligibility:
@@ -62,7 +63,10 @@ class Passages:
         for first, last in map(unpack_span, sorted({span, *others})):
             if start <= first < last <= end and (not marks or first + shift >= marks[-1][1]):
                 marks.append((first + shift, last + shift))
-        return Passage(SECTION_NAMES[self.section_at(mark_start)], f"{before}{text[start:end]}{after}", marks)
+        found = Passage(SECTION_NAMES[self.section_at(mark_start)], before + text[start:end] + after, marks)
+        if self.layout.section_at(mark_start) == tags.INCLUSION:
+            found.parents = parents_of(self.eligibility.criteria, self._line_at(mark_start), self._criteria)
+        return found
 
     def find(self, words: str) -> int:
         """Where lower-case `words` first start a word, or -1."""

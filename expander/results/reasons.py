@@ -10,6 +10,8 @@ class Passage(Struct):
     place: str
     text: str
     marks: list[tuple[int, int]] = []
+    # The lines that a criterion stands under, the outermost first.
+    parents: list[str] = []
 
 
 class Match(Struct):
@@ -29,6 +31,9 @@ class Conflict(Struct):
     marks: list[tuple[int, int]] = []
     # What the patient's record says.
     fact: str = ""
+    # The lines that the sentence stands under, the outermost first, and those that spell it out.
+    parents: list[str] = []
+    details: list[str] = []
 
 
 class Aspect(Struct):

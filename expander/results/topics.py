@@ -31,7 +31,7 @@ _SAME_AS = {
     "stage": "stage",
 }
 # Pregnancy and breastfeeding, which nearly every trial bars and so tell none apart.
-_ROUTINE = frozenset({"D011247", "D001942", "D007774"})
+ROUTINE = frozenset({"D011247", "D001942", "D007774"})
 _MOST_DRIVERS = 6
 _MOST_LINES = 4
 
@@ -62,7 +62,7 @@ class Topics:
             return _SAME_AS[question.id] if self._is_cancer else None
         if question.id == "fitness":
             return next((f"fitness:{atom.id}" for atom in atoms if isinstance(atom, FitFor)), None)
-        if question.kind in ("field", "measure") or question.id in _ROUTINE:
+        if question.kind in ("field", "measure") or question.id in ROUTINE:
             return None
         if question.kind == "marker":
             is_level = question.id == _HER2 and any(map(_is_her2_level, atoms))

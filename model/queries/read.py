@@ -25,7 +25,7 @@ NOTE_WORDS = 30
 _WORD = re.compile(r"\w+(?:[-'.]\w+)*")
 _MOST_WORDS_CHECKED = 200
 # What `Edits.removed` may name, and the fields that it then clears.
-_REMOVABLE = {
+REMOVABLE = {
     "age": ("age_years",),
     "sex": ("sex",),
     "stage": ("stage", "stage_number", "tnm", "metastatic", "resectable"),
@@ -68,8 +68,8 @@ def read_query(
     _read_other_words(query, chart, syntax.wanted, edits)
     if edits.patient:
         _add_given(query, resolved(edits.patient, vocabulary), vocabulary)
-    for edit in edits.removed & _REMOVABLE.keys():
-        for field in _REMOVABLE[edit]:
+    for edit in edits.removed & REMOVABLE.keys():
+        for field in REMOVABLE[edit]:
             setattr(query.patient, field, getattr(Patient(), field))
     _lead_with_diagnosis(query, vocabulary)
     return query

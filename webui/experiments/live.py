@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from flask import Response, after_this_request, current_app, g, redirect, request, url_for
+from flask import Response, after_this_request, current_app, g, redirect, request
 from flask.typing import ResponseReturnValue
 
 from trialsift.expander.experiments.live import Click, Departure, Experiment, Impression, now, still_running
@@ -17,7 +17,8 @@ from trialsift.expander.results.hits import Results
 from trialsift.model.patient_json import patient_json
 from trialsift.webui.context import searcher
 from trialsift.webui.experiments.views import blueprint, store
-from trialsift.webui.parameters import read_parameters
+from trialsift.webui.pages.addresses import address, with_ref
+from trialsift.webui.parameters import Parameters, read_parameters
 
 COOKIE = "trialsift_visitor"
 COOKIE_SECONDS = 90 * 24 * 3600
@@ -30,9 +31,10 @@ _LEFT = "left"
 _log = logging.getLogger(__name__)
 
 
-def search(asked: SearchRequest, *, is_counted: bool = True) -> Results:
+def search(parameters: Parameters, *, is_counted: bool = True) -> Results:
     """The page's results: the experiment's if the visitor is in one, and otherwise the usual ones."""
-    is_free = not read_parameters().arm and request.cookies.get(COOKIE) != _LEFT
+    asked = parameters.search_request()
+    is_free = not parameters.arm and request.cookies.get(COOKIE) != _LEFT
     if is_free and (experiment := _running()):
         with _never_failing("serve the experiment"):
             # An order by distance or date says nothing of either arm.
@@ -71,7 +73,7 @@ def leave() -> ResponseReturnValue:
     if (cookie := request.cookies.get(COOKIE, _LEFT)) != _LEFT and (experiment := _running()):
         _record(Departure(experiment.name, experiment.pseudonym(cookie)))
     _set_cookie(_LEFT)
-    return redirect(f"{url_for('pages.search')}?{read_parameters().query_string()}", 307)
+    return redirect(address("pages.search", with_ref(read_parameters())), 307)
 
 
 @blueprint.post("/clicks")

@@ -68,6 +68,9 @@ def ways_out(asked: Parameters, hidden: Hidden) -> list[Option]:
         "country": ("any country", {"country": ()}),
         "human_pm": ("not only Human PM", {"human_pm": False}),
         "distance": ("any distance", {"within": None}),
+        "facility": ("any hospital", {"facility": ()}),
+        "ids": ("not only my list", {"ids": ()}),
+        "since": ("not only new ones", {"since": None}),
     }
     ways, unfiltered = [], asked.changed(remove=(*asked.remove, "age", "sex"))
     for name, (wording, changes) in lifts.items():

@@ -2,14 +2,7 @@
 
 const PAUSE_MS = 80;
 
-// Posted, so that what is typed stays out of any proxy's log.
-export async function ask(path, q) {
-  const address = `${document.documentElement.dataset.root}/api/${path}`;
-  const reply = await fetch(address, { method: "POST", body: new URLSearchParams({ q }) });
-  return reply.json();
-}
-
-// `suggest(text)` gives options, each with a `label`, a `hint` and the field's next `value`.
+// `suggest(text, caret)` gives options: a `label`, a `hint`, the field's next `value`, and perhaps its `caret`.
 export function addCompletion(field, suggest, afterChoice) {
   const list = Object.assign(document.createElement("ul"), { id: `${field.id}-options`, ariaLabel: "Completions" });
   list.setAttribute("role", "listbox");
@@ -45,6 +38,7 @@ export function addCompletion(field, suggest, afterChoice) {
 
   function choose(option) {
     field.value = option.value;
+    if (option.caret) field.setSelectionRange(option.caret, option.caret);
     show([]);
     afterChoice?.();
   }
@@ -55,13 +49,14 @@ export function addCompletion(field, suggest, afterChoice) {
     clearTimeout(timer);
     timer = setTimeout(async () => {
       // Completion is a convenience: if it fails, typing goes on without it.
-      const found = await suggest(text).catch(() => []);
+      const found = await suggest(text, field.selectionStart).catch(() => []);
       if (field.value === text && document.activeElement === field) show(found);
     }, PAUSE_MS);
   });
 
   field.addEventListener("keydown", (event) => {
     if (list.hidden) return;
+    if (["ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) return show([]);
     if (event.key === "ArrowDown") activate((active + 1) % options.length);
     else if (event.key === "ArrowUp") activate((active > 0 ? active : options.length) - 1);
     else if (event.key === "Enter" && active >= 0) choose(options[active]);

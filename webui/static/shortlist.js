@@ -1,61 +1,73 @@
-// The shortlist: trial ids in this browser's storage, and nothing about the patient.
+// The patient's shortlist: its buttons, and the pages that list it.
 
 import { announce } from "./announce.js";
+import { all, changed, page, post, stateOf } from "./page.js";
+import { patient, patients, suggest, update, watch } from "./store.js";
 
-const KEY = "trialsift.shortlist.v1";
-const holder = document.getElementById("shortlist");
-const link = holder.firstElementChild;
-const keepButtons = document.querySelectorAll("[data-keep]");
-
-function stored() {
-  return (localStorage.getItem(KEY) ?? "").split(" ").filter(Boolean);
-}
-
-function store(ids) {
-  localStorage.setItem(KEY, ids.join(" "));
-  render();
-}
+const stored = () => patient(page.ref).shortlist;
 
 function render() {
   const ids = stored();
-  for (const button of keepButtons) {
+  for (const button of all("[data-keep]")) {
     button.hidden = false;
     button.setAttribute("aria-pressed", ids.includes(button.dataset.keep));
   }
-  // A link holds its parameters in its address; beside a note it is a button, and holds them in its value.
+  for (const button of all("[data-drop], [data-print]")) button.hidden = false;
+  const link = document.querySelector("#shortlist > *");
+  if (!link) return;
+  // A link holds its parameters in its address, and a button that posts holds them in its value.
   const property = link.tagName === "A" ? "search" : "value";
-  const parameters = new URLSearchParams(link[property]);
-  parameters.delete("id");
-  for (const id of ids) parameters.append("id", id);
-  link[property] = parameters.toString();
+  link[property] = changed(link[property], { id: ids });
   link.querySelector(".tally").textContent = ids.length;
-  link.hidden = false;
+  link.parentElement.hidden = false;
 }
 
 function toggle(id) {
   const ids = stored();
-  if (ids.includes(id)) store(ids.filter((other) => other !== id));
-  else if (ids.length < holder.dataset.limit) store([...ids, id]);
-  else announce(`The shortlist is full at ${holder.dataset.limit} trials. Remove one first.`);
+  if (ids.includes(id)) drop([id]);
+  else if (ids.length < page.shortlist_limit) update(page.ref, { shortlist: [...ids, id] });
+  else announce(`The shortlist is full at ${page.shortlist_limit} trials. Remove one first.`);
 }
 
-for (const button of keepButtons) button.addEventListener("click", () => toggle(button.dataset.keep));
-
-for (const control of document.querySelectorAll("[data-drop]")) {
-  const dropped = control.dataset.drop.split(" ");
-  control.addEventListener("click", () => store(stored().filter((id) => !dropped.includes(id))));
+function drop(ids) {
+  update(page.ref, { shortlist: stored().filter((id) => !ids.includes(id)) });
 }
 
-const printButton = document.getElementById("print");
-if (printButton) {
-  printButton.hidden = false;
-  printButton.addEventListener("click", () => print());
+// The list is fetched into the page, so that Back never leads to an earlier one.
+async function refresh() {
+  const listed = document.getElementById("listed");
+  const id = stored();
+  if (listed.dataset.ids === id.join(" ")) return;
+  listed.inert = true;
+  const body = new URLSearchParams({ state: changed(page.state, { id }) });
+  const text = await fetch(location.pathname, { method: "POST", body }).then((reply) => reply.text(), () => "");
+  if (stored().join() !== id.join()) return;
+  const fresh = new DOMParser().parseFromString(text, "text/html").getElementById("listed");
+  const failure = "The list has changed and cannot be fetched just now. Reload this page in a minute.";
+  const place = document.getElementById("listed");
+  if (fresh) place.replaceWith(fresh);
+  else Object.assign(place, { textContent: failure, inert: false }).removeAttribute("data-ids");
+  if (!page.is_posted) history.replaceState(null, "", `?${changed(location.search, { id })}`);
+  render();
 }
 
-// Another tab may change the list, and Back may bring a page from before a change.
-addEventListener("storage", render);
-addEventListener("pageshow", render);
-render();
-
-// A bookmark of the shortlist's page names no trials, so ask again with the stored ones.
-if (document.getElementById("empty-shortlist") && stored().length && link.href) location.replace(link.href);
+export function addShortlist() {
+  const listed = document.getElementById("listed");
+  if (listed) {
+    const ids = listed.dataset.ids.split(" ").filter(Boolean);
+    // A bookmark of the bare page means the latest patient's list; a colleague's link brings its own.
+    const [latest] = patients();
+    if (page.is_bare && latest) {
+      return post(location.pathname, changed(stateOf(latest), { ref: latest.ref, id: latest.shortlist }));
+    }
+    if (ids.length) suggest(page.ref, { shortlist: ids });
+    watch(refresh);
+  }
+  watch(render);
+  document.addEventListener("click", ({ target }) => {
+    const { keep, drop: dropped, print: prints } = target.closest("button")?.dataset ?? {};
+    if (keep) toggle(keep);
+    if (dropped) drop(dropped.split(" "));
+    if (prints !== undefined) print();
+  });
+}

@@ -1,72 +1,26 @@
-import csv
+"""Whole visits, with a mouse, a keyboard, a phone and no JavaScript."""
+
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from browsing import (
+    LUNG,
+    NOTE,
+    expect_listed,
+    exported,
+    follow,
+    handout,
+    hit,
+    in_address,
+    keep,
+    paste,
+    press,
+    search,
+    set_place,
+    shortlist,
+)
 from playwright.sync_api import expect
-
-LUNG = "58F NSCLC EGFR L858R, progressed on Tagrisso"
-NOTE = """Mrs Example is a 67-year-old woman with metastatic pancreatic adenocarcinoma.
-Sequencing showed KRAS G12D. She progressed on FOLFIRINOX.
-Family history: mother had breast cancer."""
-
-
-@pytest.fixture
-def page(page, live_server):
-    """On the empty page. A script error, a breach of the policy or a call elsewhere fails the test."""
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on(
-        "console", lambda message: "Content Security Policy" in message.text and faults.append(message.text)
-    )
-    page.on("request", lambda request: request.url.startswith(live_server) or faults.append(request.url))
-    page.goto(live_server)
-    yield page
-    assert faults == []
-
-
-def follow(page, action):
-    with page.expect_navigation():
-        action()
-
-
-def press(page, name, within=None):
-    scope = within or page
-    control = scope.get_by_role("link", name=name).or_(scope.get_by_role("button", name=name))
-    follow(page, control.first.click)
-
-
-def search(page, q):
-    page.fill("#q", q)
-    follow(page, lambda: page.press("#q", "Enter"))
-
-
-def hit(page, number):
-    return page.locator(f"[data-nct-id=EXAMPLE-{number:03}]")
-
-
-def shortlist(page, *numbers):
-    for number in numbers:
-        hit(page, number).get_by_role("button", name="Shortlist").click()
-    press(page, f"Shortlist {len(numbers)}")
-
-
-def handout(page):
-    """The text that Print puts on paper."""
-    page.evaluate("() => { window.print = () => { window.printed = true; }; }")
-    page.get_by_role("button", name="Print handout").click()
-    assert page.evaluate("window.printed")
-    page.emulate_media(media="print")
-    expect(page.locator("button:visible:not(.link), input:visible, .button:visible")).to_have_count(0)
-    assert page.pdf().startswith(b"%PDF")
-    text = " ".join(page.inner_text("body").split())
-    assert "study team decides" in text and "Data as of" in text
-    return text
-
-
-def in_address(page):
-    return parse_qs(urlsplit(page.url).query)
 
 
 def test_lung_cancer_after_osimertinib_near_seattle(page):
@@ -84,37 +38,13 @@ def test_lung_cancer_after_osimertinib_near_seattle(page):
     }
     expect(hit(page, 4)).to_have_count(0)
     expect(hit(page, 5)).to_contain_text("Tacoma")
-    hit(page, 1).locator("summary").click()
+    hit(page, 1).locator(".human-pm summary").click()
     expect(hit(page, 1).locator(".aspects .holds:visible")).to_have_count(4)
 
     shortlist(page, 1, 2)
     printed = handout(page)
     assert "Amivantamab With Chemotherapy" in printed and "206-555-0142" in printed
-    assert "Prior treatment with osimertinib" in hit(page, 2).locator(".conflict").last.inner_text()
-
-
-def test_a_pasted_note_never_reaches_an_address(page):
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url + request.headers.get("referer", "")))
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.evaluate("note => navigator.clipboard.writeText(note)", NOTE)
-    page.press("#q", "ControlOrMeta+v")
-    follow(page, lambda: page.press("textarea#q", "Enter"))
-    press(page, "Phase 3")
-    expect(hit(page, 25)).to_have_count(0)
-    press(page, "RMC-6236 in Previously Treated")
-    expect(page.locator(".criteria mark").first).to_contain_text("pancreatic")
-    page.go_back()
-    expect(page.locator(".option[aria-current]", has_text="Phase 3")).to_be_visible()
-    press(page, "Remove KRAS G12D")
-    press(page, "Undo my changes")
-
-    shortlist(page, 24)
-    assert page.input_value("#q") == NOTE
-    printed = handout(page)
-    assert "RMC-6236" in printed and "KRAS G12D" in printed and "Mrs Example" not in printed
-    assert not [address for address in addresses if re.search("Mrs|KRAS|pancrea", address)]
-    assert page.evaluate("Object.values(localStorage)") == ["EXAMPLE-024"]
+    assert "Prior treatment with osimertinib" in hit(page, 2).locator("li.fails").last.inner_text()
 
 
 def test_her2_low_breast_cancer_by_keyboard_with_completion(page):
@@ -140,12 +70,10 @@ def test_msi_high_colorectal_cancer_with_an_export(page):
     expect(page.locator(".hit").first).to_contain_text("Dostarlimab")
     expect(hit(page, 28).locator(".conflict")).to_contain_text("MSI-H tumor")
     shortlist(page, 27, 28, 43)
-    press(page, "Remove EXAMPLE-028")
+    page.get_by_role("button", name="Remove EXAMPLE-028").click()
+    expect_listed(page, 27, 43)
     expect(page.locator(".tally")).to_have_text("2")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
-    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert [row["nct_id"] for row in rows] == ["EXAMPLE-027", "EXAMPLE-043"]
+    assert [row["nct_id"] for row in exported(page)] == ["EXAMPLE-027", "EXAMPLE-043"]
     printed = handout(page)
     assert "Dostarlimab" in printed and "Regorafenib" not in printed
 
@@ -180,16 +108,6 @@ def test_one_click_corrects_the_reading_and_back_undoes_it(page):
     expect(hit(page, 3)).to_contain_text("Found by expansion")
 
 
-def test_the_shortlist_outlasts_the_search_until_it_is_emptied(page, live_server):
-    search(page, "asthma")
-    shortlist(page, 57)
-    page.goto(f"{live_server}/shortlist")
-    expect(hit(page, 57)).to_be_visible()
-    press(page, "Empty the list")
-    expect(page.locator("main")).to_contain_text("Nothing is on the shortlist")
-    expect(page.locator(".tally")).to_have_text("0")
-
-
 def test_search_works_without_javascript(browser, live_server):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
@@ -199,25 +117,41 @@ def test_search_works_without_javascript(browser, live_server):
         assert in_address(page) == {"q": ["gefitinib"], "status": ["any"]}
         expect(hit(page, 13)).to_contain_text("Completed")
         search(page, NOTE.replace("\n", " "))
-        assert "Example" not in page.url
-        expect(hit(page, 24)).to_be_visible()
+        assert in_address(page) == {}
+        press(page, "Phase 3")
+        page.get_by_text("Check, correct or add facts").click()
+        page.get_by_label("ECOG").select_option("3")
+        press(page, "Confirm and search")
+        expect(hit(page, 24).locator(".conflict")).to_contain_text("ECOG 3")
+        expect(hit(page, 25)).to_have_count(0)
 
 
 @pytest.mark.parametrize("width", [1280, 320])
 def test_every_page_passes_axe_and_fits_the_screen(page, live_server, width):
+    def check():
+        page.evaluate("document.querySelectorAll('details').forEach((fold) => { fold.open = true; })")
+        report = Axe().run(page)
+        assert report.violations_count == 0, f"{page.url}\n{report.generate_report()}"
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+
     page.set_viewport_size({"width": width, "height": 800})
-    case = f"q={LUNG} AR&near=Seattle&within=500"
+    check()
+    paste(page, f"{NOTE} She is also 12 years old, and has asthmaa.")
+    check()
+    set_place(page, "Seattle")
+    keep(page, 26)
+    press(page, "FOLFIRINOX Before Surgery")
+    check()
+    shortlist(page)
+    check()
+    for name in ("Handout for the patient", "Patients"):
+        press(page, name)
+        check()
     for address in (
-        "/",
-        f"/?{case}",
-        f"/?q={NOTE}",
-        "/?q=zzzz",
-        f"/trials/EXAMPLE-002?{case}",
-        f"/shortlist?{case}&id=EXAMPLE-001&id=EXAMPLE-002&id=EXAMPLE-040&id=GONE",
+        "/?q=65M metastatic NSCLC&near=Seattle&within=500",
+        "/?q=asthma&phase=PHASE1",
+        f"/shortlist?q={LUNG}&id=EXAMPLE-001&id=EXAMPLE-002&id=EXAMPLE-040&id=GONE",
         "/nothing",
     ):
         page.goto(live_server + address)
-        page.evaluate("document.querySelectorAll('details').forEach((fold) => { fold.open = true; })")
-        report = Axe().run(page)
-        assert report.violations_count == 0, f"{address}\n{report.generate_report()}"
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+        check()

@@ -75,15 +75,17 @@ def test_overlapping_marks_lose_no_text():
 
 def test_only_a_short_query_is_put_in_the_address(client):
     short = client.post("/search", data={"q": " asthma ", "near": "", "within": "50", "status": "any"})
-    assert (short.status_code, short.location) == (303, "/?q=asthma&status=any")
-    note = client.post("/search", data={"q": "Mrs Example has asthma.\nShe is 9 years old."})
+    assert (short.status_code, short.location.split("&ref=")[0]) == (303, "/?q=asthma&status=any")
+    note = client.post(
+        "/search", data={"q": "Mrs Example has asthma.\nShe is 9 years old."}, follow_redirects=True
+    )
     page = html.fromstring(note.text)
     assert page.xpath("//*[@data-nct-id='EXAMPLE-057']")
     assert not any("Example" in address for address in page.xpath("//@href | //@action | //@formaction"))
 
 
 def test_a_former_id_leads_to_the_trial(client):
-    assert client.get("/trials/EXAMPLE-901?q=egfr").location == "/trials/EXAMPLE-001?q=egfr"
+    assert client.get("/trials/EXAMPLE-901?q=egfr").location.startswith("/trials/EXAMPLE-001?q=egfr&")
 
 
 def test_a_mistyped_town_costs_only_the_distances(client):
@@ -95,7 +97,7 @@ def test_a_refused_note_stays_in_the_box(client):
     note = "asthma " * 3000
     reply = client.post("/", data={"q": note})
     assert reply.status_code == 400 and "20,000" in words(reply)
-    assert html.fromstring(reply.text).findtext(".//textarea") == note
+    assert html.fromstring(reply.text).findtext(".//textarea") == note.strip()
 
 
 def test_each_way_out_brings_back_as_many_trials_as_it_says(client):

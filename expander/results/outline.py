@@ -1,0 +1,28 @@
+"""The lines around a criterion, without which it can be misread."""
+
+from bisect import bisect_right
+from operator import attrgetter
+
+from trialsift.model.eligibility.requirements import Criterion
+from trialsift.model.eligibility.sides import is_bare_heading
+
+
+def line_at(lines: list[Criterion], position: int) -> int:
+    return max(0, bisect_right(lines, position, key=attrgetter("start")) - 1)
+
+
+def parents_of(lines: list[Criterion], at: int, criteria: str) -> list[str]:
+    """The outermost first, less a heading that only names the side."""
+    if (parent := lines[at].parent) is None:
+        return []
+    words = criteria[lines[parent].start : lines[parent].end]
+    return parents_of(lines, parent, criteria) + ([] if is_bare_heading(words) else [words])
+
+
+def details_of(lines: list[Criterion], at: int, criteria: str) -> list[str]:
+    """The lines under it that have no verdict of their own."""
+    under = {at}
+    for position in range(at + 1, len(lines)):
+        if lines[position].parent in under and lines[position].requirement is None:
+            under.add(position)
+    return [criteria[lines[position].start : lines[position].end] for position in sorted(under - {at})]

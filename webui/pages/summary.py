@@ -1,0 +1,35 @@
+"""The patient and the site to call, as the handouts and the list of patients give them."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from trialsift.expander.filters.facilities import is_open_at
+from trialsift.expander.results.details import TrialDetails
+from trialsift.expander.results.facts import fact_groups
+from trialsift.model.patient import Patient
+from trialsift.model.text.measures import scales
+from trialsift.model.trial import Site, Trial
+
+_FACTS_A_GROUP = 3
+_FEW_SITES = 3
+
+
+def printable_facts(patient: Patient) -> dict[str, list[str]]:
+    """Less any value of an unknown name, whose words are the chart's own."""
+    return fact_groups(replace(patient, measures=[one for one in patient.measures if one.id in scales()]))
+
+
+def summary_line(patient: Patient) -> str:
+    groups = printable_facts(patient)
+    telling = [groups[name] for name in ("Patient", "Diagnosis", "Markers") if name in groups]
+    return " · ".join(", ".join(facts[:_FACTS_A_GROUP]) for facts in telling or groups.values())
+
+
+def sites_to_call(trial: TrialDetails, hospitals: Sequence[str]) -> list[Site]:
+    """The nearest, and one at each hospital that was named; or else all, if they are few."""
+    sites = Trial("", status=trial.status, sites=list(trial.sites)).open_sites
+    chosen = [next((x for x in sites if is_open_at(Trial("", sites=[x]), name)), None) for name in hospitals]
+    if trial.site not in chosen:
+        chosen.append(trial.site)
+    return [site for site in chosen if site] or (sites if len(sites) <= _FEW_SITES else [])
