@@ -68,7 +68,8 @@ def test_the_document_is_valid_and_covers_every_route_and_parameter(app, documen
     }
     assert {path: set(item) for path, item in document["paths"].items()} == served
     described = {name for item in document["paths"].values() for name in names_in(item)}
-    assert described == set(Parameters.__struct_fields__) == set(SAMPLES)
+    # `ref` names a patient in a browser, so only the pages take it.
+    assert described == set(Parameters.__struct_fields__) - {"ref"} == set(SAMPLES)
 
 
 def test_every_operation_replies_as_described(client, document):
