@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from trialsift.model.reports import pdf
 
 LUNG = "58F NSCLC EGFR L858R, progressed on Tagrisso"
-NOTE = """Mrs Quillfeather is a 67-year-old woman with metastatic pancreatic adenocarcinoma.
+NOTE = """Quillfeather MRN 4471902
+Mrs Quillfeather is a 67-year-old woman with metastatic pancreatic adenocarcinoma.
 Sequencing showed KRAS G12D. She progressed on FOLFIRINOX. No brain metastases. ECOG 1. Hgb 10.2.
 PMH: hypertension.
 Family history: mother had breast cancer."""

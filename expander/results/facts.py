@@ -5,6 +5,7 @@ from trialsift.model.concepts import Polarity
 from trialsift.model.eligibility.judges import illnesses, stage
 from trialsift.model.eligibility.judges.answer import in_a_sentence
 from trialsift.model.patient import Marker, Measure, Patient, Therapy
+from trialsift.model.text.measures import scales
 
 # Where a marker's name and its result do not make a phrase: when it is positive, and when it is not.
 _PHRASES = {
@@ -59,6 +60,11 @@ def measure_label(measure: Measure) -> str:
     return capitalised(f"{measure.name} {measure.value:g}{unit}".strip())
 
 
+def known_measures(patient: Patient) -> list[Measure]:
+    """Any other is named by the words before its number, as in `Jane Doe MRN 4471902`."""
+    return [one for one in patient.measures if one.id in scales()]
+
+
 def fitness_labels(patient: Patient) -> dict[str, str]:
     """By the treatment's id."""
     sides = (("Fit", patient.fit_for), ("Unfit", patient.unfit_for))
@@ -92,6 +98,6 @@ def fact_groups(patient: Patient) -> dict[str, list[str]]:
         "Sought": [one.name for one in patient.sought],
         "Findings": [capitalised(illnesses.label(one)) for one in patient.findings],
         "Medications": [one.name for one in patient.medications],
-        "Values": [measure_label(one) for one in patient.measures],
+        "Values": [measure_label(one) for one in known_measures(patient)],
     }
     return {name: known for name, labels in groups.items() if (known := list(filter(None, labels)))}

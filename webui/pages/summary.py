@@ -2,26 +2,18 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from trialsift.expander.filters.facilities import is_open_at
 from trialsift.expander.results.details import TrialDetails
 from trialsift.expander.results.facts import fact_groups
 from trialsift.model.patient import Patient
-from trialsift.model.text.measures import scales
 from trialsift.model.trial import Site, Trial
 
 _FACTS_A_GROUP = 3
 _FEW_SITES = 3
 
 
-def printable_facts(patient: Patient) -> dict[str, list[str]]:
-    """Less any value of an unknown name, whose words are the chart's own."""
-    return fact_groups(replace(patient, measures=[one for one in patient.measures if one.id in scales()]))
-
-
 def summary_line(patient: Patient) -> str:
-    groups = printable_facts(patient)
+    groups = fact_groups(patient)
     telling = [groups[name] for name in ("Patient", "Diagnosis", "Markers") if name in groups]
     return " · ".join(", ".join(facts[:_FACTS_A_GROUP]) for facts in telling or groups.values())
 

@@ -2,6 +2,9 @@
 
 import re
 
+from msgspec.structs import replace
+
+from trialsift.expander.results.facts import known_measures
 from trialsift.model.queries import read_query
 from trialsift.model.queries.operators import blank
 from trialsift.model.queries.words import is_telling
@@ -11,6 +14,7 @@ from trialsift.webui.pages.confirming import detached
 
 _WORD = re.compile(r"\w+")
 _FULL_DATE = re.compile(r"\b\d{1,4}([-/.])\w{1,3}\1\d{2,4}\b")
+_INITIAL = re.compile(r"(?<![^\s,.\0])[b-z](?![^\s,.])")
 _CUT = "\0"
 # What was cut, with the quotes, signs and brackets that belonged to it alone.
 _GAP = re.compile(r"(?<![^\s,;])[^\w\s,;]*\0[^\w\s,;]*(?![^\s,;])|\0")
@@ -26,7 +30,7 @@ def understood_text(typed: str, vocabulary: Vocabulary) -> str:
     unknown = set(_WORD.findall(" ".join(doubted)))
     for found in _WORD.finditer(blank(text, [*named, *query.patient.spans.values()])):
         word = found[0]
-        if word in unknown or not (is_telling(word) or word.islower()):
+        if word in unknown or not (is_telling(word) or word.islower()) or _INITIAL.match(text, found.start()):
             shorter = text[: found.start()] + _CUT * len(word) + text[found.end() :]
             if _meaning(read_query(_tidied(shorter), vocabulary)) == meaning:
                 text = shorter
@@ -46,4 +50,5 @@ def _may_be_a_name(concept: QueryConcept) -> bool:
 
 def _meaning(query: Query) -> object:
     concepts = [(concept.term, concept.role) for concept in query.concepts if not _may_be_a_name(concept)]
-    return detached(query.patient), concepts, query.nct_ids
+    patient = replace(query.patient, measures=known_measures(query.patient))
+    return detached(patient), concepts, query.nct_ids

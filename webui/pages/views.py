@@ -10,6 +10,7 @@ from trialsift.expander.expansion.intake import understand
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.request import MAX_DEPTH, MAX_SIZE
 from trialsift.expander.results.chips import MINOR_GROUPS, added_chips, plain_words, understood_chips
+from trialsift.expander.results.facts import fact_groups
 from trialsift.model.errors import InputError, NotFoundError, UnavailableError
 from trialsift.model.patient_json import patient_json
 from trialsift.model.query import Query
@@ -23,6 +24,7 @@ from trialsift.webui.pages.forms import submitted
 from trialsift.webui.pages.outline import Outline
 from trialsift.webui.pages.records import page_state
 from trialsift.webui.parameters import Parameters
+from trialsift.webui.uploads import uploads
 
 blueprint = Blueprint("pages", __name__)
 
@@ -39,6 +41,7 @@ def add_template_globals(setup: Any) -> None:
         Outline=Outline,
         addresses=addresses,
         confirming=confirming,
+        fact_groups=fact_groups,
         facts_form=facts_form,
         patient_json=patient_json,
         summary=summary,
@@ -71,7 +74,7 @@ def _search_page(*, may_redirect: bool) -> ResponseReturnValue:
         query = _read(asked)
         if query is None:
             return _page("home.html", asked if addresses.lacks_facts(asked) else asked.without("ref"))
-        if may_redirect and not problem:
+        if may_redirect and not problem and not uploads():
             return redirect(addresses.address(".search", asked), 307 if addresses.is_posted(asked) else 303)
         if (asked.remove or asked.patient) and not _seeks_something(query):
             return _page("home.html", asked, query)

@@ -61,7 +61,8 @@ function render() {
 
 export function addPatientList() {
   watch(render);
-  document.getElementById(location.hash.slice(1))?.querySelector("input").focus();
+  // The hash is not the row's id, or the browser would take the focus back.
+  document.getElementById(`patient-${location.hash.slice(1)}`)?.querySelector("input").focus();
   const chooser = document.getElementById("saved");
   chooser.addEventListener("change", async () => {
     for (const file of chooser.files) await upload(file).catch((error) => announce(error.message));

@@ -51,15 +51,18 @@ async function refresh() {
   render();
 }
 
+// A new tab has no patients until the others have answered.
+function openLatest() {
+  const [latest] = patients();
+  if (latest) post(location.pathname, changed(stateOf(latest), { ref: latest.ref, id: latest.shortlist }));
+}
+
 export function addShortlist() {
   const listed = document.getElementById("listed");
   if (listed) {
     const ids = listed.dataset.ids.split(" ").filter(Boolean);
     // A bookmark of the bare page means the latest patient's list; a colleague's link brings its own.
-    const [latest] = patients();
-    if (page.is_bare && latest) {
-      return post(location.pathname, changed(stateOf(latest), { ref: latest.ref, id: latest.shortlist }));
-    }
+    if (page.is_bare) return watch(openLatest);
     if (ids.length) suggest(page.ref, { shortlist: ids });
     watch(refresh);
   }

@@ -221,7 +221,7 @@ odd_text = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=1
     others=st.dictionaries(st.sampled_from(Parameters.__struct_fields__), odd_text, max_size=1),
 )
 def test_nothing_typed_gives_a_fault(client, path, q, others):
-    assert client.post(path, data={"q": q, **others}).status_code in (200, 303, 400)
+    assert client.post(path, data={"q": q, **others}).status_code in (200, 303, 307, 400)
 
 
 @pytest.mark.parametrize(

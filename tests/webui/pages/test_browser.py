@@ -120,7 +120,7 @@ def test_search_works_without_javascript(browser, live_server):
         assert in_address(page) == {}
         press(page, "Phase 3")
         page.get_by_text("Check, correct or add facts").click()
-        page.get_by_label("ECOG").select_option("3")
+        page.get_by_role("combobox", name="ECOG").select_option("3")
         press(page, "Confirm and search")
         expect(hit(page, 24).locator(".conflict")).to_contain_text("ECOG 3")
         expect(hit(page, 25)).to_have_count(0)

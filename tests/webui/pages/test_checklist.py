@@ -68,13 +68,15 @@ def test_the_boards_handout_is_whole_relevant_and_labelled(cohorts):
     printed = handout(page)
     assert LONG_NAME in printed and "Active rheumatoid arthritis" in printed
     assert re.search("EXCLUSION Autoimmune disease, with the exception of the following:.*Vitiligo", printed)
-    assert not re.search("…|consent|trialsift sync", printed) and "may have closed" in printed
+    body, _, _browser_footer = printed.rpartition("http://")
+    assert not re.search("…|consent|trialsift index", body) and "invented example" in body
 
 
-def test_titles_stay_in_view_beside_their_criteria(page):
-    page.set_viewport_size({"width": 1280, "height": 400})
+@pytest.mark.parametrize(("width", "numbers"), [(1280, (1, 2)), (1280, (1, 2, 3, 4, 5)), (375, (1, 2))])
+def test_titles_stay_in_view_beside_their_criteria(page, width, numbers):
+    page.set_viewport_size({"width": width, "height": 450})
     search(page, LUNG)
-    shortlist(page, 1, 2)
+    shortlist(page, *numbers)
     hit(page, 2).locator("section").last.scroll_into_view_if_needed()
     expect(hit(page, 2).locator("section").first).not_to_be_in_viewport()
     expect(hit(page, 2).locator("h2")).to_be_in_viewport()

@@ -71,7 +71,7 @@ def test_the_count_within_a_distance_is_of_the_trials_in_reach(page, serve, load
     trials = [Trial(f"EXAMPLE-00{at}", "Asthma", sites=[site]) for at, site in enumerate(sites)]
     page.goto(f"{serve(create_app(load_trials(trials), WebSettings()))}/?q=asthma&near=Seattle&within=100")
     expect(page.locator("#total")).to_have_text("1 trial within 100 km")
-    expect(page.locator("#results .notice")).to_contain_text("1 trial at an unknown distance")
+    expect(page.locator("#results .notice:visible")).to_contain_text("1 trial at an unknown distance")
     expect(page.locator(".hit .facts")).to_contain_text(["EXAMPLE-000", "EXAMPLE-001"])
     expect(hit(page, 2)).to_have_count(0)
 

@@ -82,11 +82,12 @@ def test_a_question_is_answered_in_one_click_and_the_address_keeps_it(page):
     for topic in ("Driver", "PD-L1", "Prior systemic treatment"):
         expect(questions).to_contain_text(topic)
     expect(questions).to_contain_text(re.compile(r"decides \d+ of these \d+"))
-    expect(hit(page, 2).locator(".conflict")).to_have_count(0)
+    failures = page.locator(".conflict", has_text="Patient: previously treated")
+    expect(failures).to_have_count(0)
     press(page, "2 lines")
     page.goto(page.url)
     expect(page.locator(".understood")).to_contain_text("2 prior lines")
-    expect(hit(page, 2).locator(".conflict").first).to_be_visible()
+    expect(failures.first).to_be_visible()
     expect(questions).not_to_contain_text("Prior systemic treatment")
 
 
@@ -95,7 +96,7 @@ def test_an_answer_outweighs_an_earlier_removal(page):
     press(page, "Remove Stage IV")
     page.evaluate("document.querySelectorAll('.ask details').forEach((fold) => { fold.open = true; })")
     press(page, "Early, resectable")
-    expect(page.locator(".understood")).to_contain_text("resectable")
+    expect(page.locator(".understood")).to_contain_text("Resectable")
     expect(page.locator(".understood")).not_to_contain_text("IV")
 
 
@@ -110,10 +111,11 @@ def confirmed(client, q, **changes):
     before = html.fromstring(client.post("/", data={"q": q}).text).get_element_by_id("facts")
     fields = [(name, changes.get(name, value)) for name, value in before.form_values()]
     data = {name: [value for other, value in fields if other == name] for name, _ in fields}
-    reply = client.post("/search", data=data, follow_redirects=True)
+    reply = client.post("/", data=data)
     if reply.status_code != 200:
         return reply
-    return html.fromstring(reply.text).get_element_by_id("facts").fields["facts"], before.fields["facts"]
+    after = html.fromstring(reply.text).get_element_by_id("facts")
+    return dict(after.form_values())["facts"], dict(fields)["facts"]
 
 
 @pytest.mark.parametrize(

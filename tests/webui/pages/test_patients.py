@@ -89,7 +89,9 @@ def test_two_patients_in_a_row_from_a_chart_and_a_report_to_paper(page, addresse
     expect_listed(tab, 24)
     expect(tab.locator(".whose")).to_contain_text("KRAS G12D")
     kept = in_storage(page, "sessionStorage")
-    assert not re.search("Quill|Thistle|mother", " ".join([board, own, second, kept, *addresses]))
+    assert not re.search(
+        "(?i)Quill|4471902|Thistle|\\bmother", " ".join([board, own, second, kept, *addresses])
+    )
     assert not re.search("KRAS|pancrea|BRAF|melanoma|Seattle", " ".join(addresses))
     assert in_storage(page, "localStorage") == "[]"
 
@@ -145,9 +147,9 @@ def test_an_edited_address_is_another_patient_and_a_reload_is_not(page, live_ser
 
 def test_answers_do_not_pass_to_text_that_goes_on_from_the_first(page):
     search(page, "65M metastatic NSCLC")
-    press(page, "50% or more")
+    press(page, "2 lines")
     search(page, "65M metastatic NSCLC KRAS G12C")
-    expect(page.locator(".understood")).not_to_contain_text("PD-L1")
+    expect(page.locator(".understood")).not_to_contain_text("prior line")
 
 
 def test_a_shortlist_keeps_its_failures_after_another_search(page):

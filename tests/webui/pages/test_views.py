@@ -76,10 +76,10 @@ def test_overlapping_marks_lose_no_text():
 def test_only_a_short_query_is_put_in_the_address(client):
     short = client.post("/search", data={"q": " asthma ", "near": "", "within": "50", "status": "any"})
     assert (short.status_code, short.location.split("&ref=")[0]) == (303, "/?q=asthma&status=any")
-    note = client.post(
-        "/search", data={"q": "Mrs Example has asthma.\nShe is 9 years old."}, follow_redirects=True
-    )
-    page = html.fromstring(note.text)
+    note = {"q": "Mrs Example has asthma.\nShe is 9 years old."}
+    onward = client.post("/search", data=note)
+    assert (onward.status_code, onward.location.split("=")[0]) == (307, "/?ref")
+    page = html.fromstring(client.post(onward.location, data=note).text)
     assert page.xpath("//*[@data-nct-id='EXAMPLE-057']")
     assert not any("Example" in address for address in page.xpath("//@href | //@action | //@formaction"))
 
