@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from trialsift.model.text.folding import fold
+
 OTHER_COHORTS = "Other cohorts"
 
-_KIND = r"cohort|arm|part|group|module|stratum|strata|sub-? ?(?:study|protocol)|phase|schedule|step|exp"
+_KIND = r"cohort|arm|part|group|module|stratum|strata|sub[- ]? ?(?:study|protocol)|phase|schedule|step|exp"
 _ID = (
     r"(?:[a-z](?:-?\d{1,2}[a-z]?)?|\d{1,2}[a-z]?\d?|i{1,3}[ab]?|iv|one|two)(?![a-z\d])(?!\.\d| ?(?:%|week"
     r"|day|month|year|prior|line))"
@@ -22,9 +24,8 @@ _NAMED = re.compile(
     r"|per|by|study|same|which|and|for|in|of) )([\w+-]+) (?:cohort|arm)s?\b(?! study)",
     re.I,
 )
-_ANY = re.compile(
-    r"cohort|arm|part|group|module|strat|sub-? ?(?:study|pro)|phase|exp|escalation|-in\b|step|schedule", re.I
-)
+# Over folded text. Few lines name a cohort, and this rules out the rest far sooner than those two do.
+_ANY = re.compile(rf" (?:(?:{_KIND})s?[ \d]|escalation|expansion|(?:run|lead) in )")
 # These have groups, phases and steps of their own.
 _OTHER_SENSE = re.compile(
     r"(?:grade|risk|blood|cooperative|oncology|working|chronic|blast|accelerated|age|prognostic|stage|who"
@@ -44,7 +45,7 @@ _LONGEST_LABEL = 12
 
 def cohort_mentions(words: str) -> list[tuple[int, int, tuple[str, ...]]]:
     """Each stretch that names cohorts, with their names."""
-    if not _ANY.search(words):
+    if not _ANY.search(f" {fold(words)} "):
         return []
     found = [
         (*match.span(), tuple(f"{match[1].capitalize()} {one}" for one in _ids(match[1], match[2])))

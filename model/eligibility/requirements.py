@@ -151,18 +151,24 @@ def decode_eligibility(stored: str) -> Eligibility:
     return _DECODER.decode(stored) if stored else Eligibility()
 
 
+def _joined(parts: Iterable[Requirement], joint: type[AllOf | AnyOf]) -> Requirement:
+    flat: list[Requirement] = []
+    for part in parts:
+        if isinstance(part, joint):
+            flat += part.parts
+        else:
+            flat.append(part)
+    if len(flat) > 1 and len(distinct := dict.fromkeys(flat)) > 1:
+        return joint(tuple(distinct))
+    return flat[0] if flat else UNREAD
+
+
 def all_of(parts: Iterable[Requirement]) -> Requirement:
-    flat = dict.fromkeys(
-        one for part in parts for one in (part.parts if isinstance(part, AllOf) else (part,))
-    )
-    return AllOf(tuple(flat)) if len(flat) > 1 else next(iter(flat), UNREAD)
+    return _joined(parts, AllOf)
 
 
 def any_of(parts: Iterable[Requirement]) -> Requirement:
-    flat = dict.fromkeys(
-        one for part in parts for one in (part.parts if isinstance(part, AnyOf) else (part,))
-    )
-    return AnyOf(tuple(flat)) if len(flat) > 1 else next(iter(flat), UNREAD)
+    return _joined(parts, AnyOf)
 
 
 def negated(requirement: Requirement) -> Requirement:

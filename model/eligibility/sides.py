@@ -164,7 +164,8 @@ def _heading(words: str, bullet: str) -> Side | None:
     """The side that a label such as "Cohort B exclusion criteria:" opens."""
     if plain := _PLAIN_HEADING.match(words):
         return "exclusion" if plain["bars"] else "inclusion"
-    word = _SIDE_WORD.search(words)
+    lowered = words.lower()
+    word = _SIDE_WORD.search(words) if "clusion" in lowered or "ineligibility" in lowered else None
     if word is None:
         return None
     side: Side = "exclusion" if word[1] else "inclusion"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -13,10 +14,10 @@ BULLET = re.compile(
     r"|\(?(?:[a-zA-Z]|[ivx]{2,4})[.)](?=\s))\s*"
 )
 _LINE = re.compile(r"[^\n]*\S")
+# One class of characters comes first, since a search skips quickly to those.
 _SENTENCE_END = re.compile(
-    r"\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\by\.o\.)(?<!\b[DM][rs]\.)(?<!\bMrs\.)(?<!\betc\.)"
-    r"(?<!\beg\.)(?<!\bie\.) +"
-    r"|。"
+    r"[\n.!?。](?:(?<=[\n。])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\by\.o\.)(?<!\b[DM][rs]\.)"
+    r"(?<!\bMrs\.)(?<!\betc\.)(?<!\beg\.)(?<!\bie\.) +)"
 )
 # Text without full stops is cut here, so that reading it takes no longer than reading prose.
 _LONGEST_SENTENCE = 1500
@@ -72,6 +73,7 @@ def _holds(lines: list[Line], open_lines: list[int], line: Line, text: str) -> b
     return not is_taken and style == _style(lines[at + 1].bullet)
 
 
+@lru_cache(maxsize=1000)
 def _style(bullet: str) -> str:
     return re.sub(r"[a-z]+", "a", re.sub(r"\d+", "1", bullet.lower())) if bullet[1:] else "-" * len(bullet)
 
@@ -91,7 +93,8 @@ def sentences_in(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _pieces(start: int, end: int) -> Iterator[Span]:
-    return ((at, min(end, at + _LONGEST_SENTENCE)) for at in range(start, end, _LONGEST_SENTENCE))
+    for at in range(start, end, _LONGEST_SENTENCE):
+        yield at, min(end, at + _LONGEST_SENTENCE)
 
 
 def sentence_around(text: str, position: int) -> Span:

@@ -57,8 +57,14 @@ _UNIT = (
     r"|[cm]m|m?sec|ms|lbs?|bpm|gy|points?"
 )
 _UNITS = rf"{_NORMAL}|(?:{_TIME}|{_UNIT})(?![a-z])"
+# How a quantity can begin. Few words do, and this turns the rest away in a fraction of the time.
+_OPENING = (
+    rf"[\d.<>=]|{'|'.join(_WORDS)}|less|lower|fewer|younger|shorter|smaller|below|under|more|greater|higher"
+    r"|older|longer|larger|above|over|exceed|equal|at |a m|minimum|maximum|not? |up to|within|in |during"
+    r"|between|grade|class|g\d|i[iv]*\b"
+)
 QUANTITY = (
-    rf"(?:(?:(?P<least>{_AT_LEAST})|(?P<most>{_AT_MOST})|(?P<more>>|{_MORE})|(?P<less><|{_LESS})|(?P<within>{_WITHIN})"
+    rf"(?={_OPENING})(?:(?:(?P<least>{_AT_LEAST})|(?P<most>{_AT_MOST})|(?P<more>>|{_MORE})|(?P<less><|{_LESS})|(?P<within>{_WITHIN})"
     r"|(?P<between>between)) ?(?:to |the age of |ages? )?)?(?P<grade>(?:grades?|class(?:es)?) ?|g"
     r"(?=[1-4]\b)|(?<=nyha ))?"
     rf"(?<![\d.])(?P<first>{_NUMBER}|{_ROMAN})"

@@ -17,6 +17,7 @@ _N = rf"{_PREFIX}n(?:[0-3][a-c]?|x|\+|any)(?:mi| ?\([\w+/ -]{{1,12}}\))?{_MORE.f
 _M = rf"{_PREFIX}m[01x][a-d]?(?: ?[-/] ?m?1)?"
 # Alone, T1 is also an MRI sequence or a vertebra, and M1 a kind of leukemia.
 TNM = (
+    r"(?=y?[cpr]?[tnm](?:[\dx+a]|is))"  # only to turn other words away quickly
     rf"(?:{_T}[ ,]{{0,2}}{_N}(?:[ ,]{{0,2}}{_M})?|(?:{_T}|{_N})[ ,]{{0,2}}{_M}|(?=y?[cp][tnm])(?:{_T}|{_N}"
     rf"|{_M})|m0|m1[a-d]|m1(?= disease|\)))(?![a-z\d])"
 )

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -26,13 +26,16 @@ from trialsift.model.vocabulary.table import Vocabulary
 TREATMENTS: frozenset[TokenKind] = frozenset({"drug", "therapy", "procedure"})
 
 _MARKS = r"(?P<mark>-{1,2}>|=>(?! ?\d)|[,;:()\[\]/+&?])"
-_PATTERNS: dict[Genre, re.Pattern[str]] = {
-    "criteria": re.compile(
-        rf"(?:(?<![a-z\d])|(?=[<>]))(?:(?P<stage>{STAGE})|(?P<tnm>{TNM})|{QUANTITY})|{_MARKS}"
-    ),
-    "chart": re.compile(
-        rf"(?:(?<![a-z\d])|(?=[<>]))(?:(?P<stage>{STAGE})|(?P<tnm>{TNM})|(?P<date>{DATE})|(?<!->)(?!(?<=-)>){QUANTITY})|{_MARKS}"
-    ),
+_VALUES: dict[Genre, str] = {
+    "criteria": QUANTITY,
+    "chart": rf"(?P<date>{DATE})|(?<!->)(?!(?<=-)>){QUANTITY}",
+}
+_PATTERNS = {
+    genre: re.compile(
+        r"(?<![a-z](?=[a-z ]))"  # most places are within a word, and this is the quickest way past them
+        rf"(?:(?:(?<![a-z\d])|(?=[<>]))(?:(?P<stage>{STAGE})|(?P<tnm>{TNM})|{values})|{_MARKS})"
+    )
+    for genre, values in _VALUES.items()
 }
 _MARK_ROLES = {mark: frozenset({mark}) for mark in ",;:()/"} | {
     "[": frozenset("("),
@@ -46,7 +49,6 @@ _TIME, _STAGE, _TNM = frozenset({"time"}), frozenset({"stage"}), frozenset({"tnm
 _OWN_SIGN = re.compile(r"(?:\+\)?|\bpos(?:itive)?|\bhigh|\bdetected|\bpresent)$")
 _KINASE_INHIBITOR = re.compile("tki|tyrosine")
 _CODON = re.compile(r"variant:\w+:[A-Z]\d")
-_START = attrgetter("start")
 _ORDER = itemgetter(0, 1, 2)
 
 
@@ -84,14 +86,16 @@ class _Phrase(NamedTuple):
 class Tokenizer:
     def __init__(self, text: Text, mentions: list[Mention], vocabulary: Vocabulary, genre: Genre) -> None:
         self.text, self.mentions, self.vocabulary, self.genre = text, mentions, vocabulary, genre
+        self._starts = [mention.start for mention in mentions]
 
     def tokens(self, start: int, end: int, labels: Iterable[Span] = ()) -> list[Token]:
         """The longest at each place. The last is an empty one, whose gap holds the closing words.
 
         `labels` are stretches that the caller has already understood.
         """
-        candidates = [*self._names(start, end), *self._phrases(start, end), *self._patterns(start, end)]
-        candidates += ((first, -last, _PHRASE, Token("cue", first, last)) for first, last in labels)
+        candidates = self._names(start, end) + self._phrases(start, end) + self._patterns(start, end)
+        for opening, closing in labels:
+            candidates.append((opening, -closing, _PHRASE, Token("cue", opening, closing)))
         candidates.sort(key=_ORDER)
         tokens: list[Token] = []
         folded, taken, last = self.text.folded, start, None
@@ -120,7 +124,7 @@ class Tokenizer:
         return "(" in mark.roles and not {")", "]"} & set(lowered[mark.end : name.end])
 
     def _names(self, start: int, end: int) -> list[tuple[int, int, int, Token]]:
-        first, last = (bisect_left(self.mentions, edge, key=_START) for edge in (start, end))
+        first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
         found = []
         for mention in self.mentions[first:last]:
             kind, roles = _sort_of(mention.id, self.vocabulary)
