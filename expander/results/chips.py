@@ -27,11 +27,16 @@ _BY_ROLE = {
     "unwanted": "Without",
     "ignored": "Not used",
 }
-_BY_KIND = {"disease": "Disease", **dict.fromkeys(MARKER_KINDS, "Markers"), "drug": "Drugs", "term": "Topics"}
+_BY_KIND = {
+    "disease": "Disease",
+    **dict.fromkeys(MARKER_KINDS, "Markers"),
+    "drug": "Drugs sought",
+    "term": "Topics",
+}
 _ORDER = (
     "Disease",
     "Markers",
-    "Drugs",
+    "Drugs sought",
     "Topics",
     "Prior therapy",
     "Patient",
@@ -39,10 +44,11 @@ _ORDER = (
     "Medications",
     "Values",
     "Without",
+    "Other terms",
     "Not used",
 )
 # Groups that count for little or nothing in the search.
-MINOR_GROUPS = (_BY_ROLE["background"], "Medications", "Values", _BY_ROLE["ignored"])
+MINOR_GROUPS = (_BY_ROLE["background"], "Medications", "Values", "Other terms", _BY_ROLE["ignored"])
 ADDITION_GROUPS: dict[AdditionKind, str] = {
     "synonyms": "Synonyms",
     "related": "Related",
@@ -65,18 +71,28 @@ def understood_chips(query: Query) -> dict[str, list[Chip]]:
     groups: dict[str, dict[str, Chip]] = {name: {} for name in _ORDER}
     # What the patient does not have is not searched for, but it is used: criteria pass by it.
     absent = {one.id: capitalised(illnesses.label(one)) for one in query.patient.findings if not one.present}
-    daily = {one.id for one in query.patient.medications} - {one.id for one in query.patient.therapies}
     for concept in query.concepts:
         origin = f"from “{concept.text}”" if concept.end else "given as a fact"
         chip = Chip(concept.id, _concept_label(concept, query.patient), origin, _alternatives(concept))
         if concept.id not in absent or concept.polarity == "positive":
-            is_daily = concept.role == "prior" and concept.id in daily
-            group = "Medications" if is_daily else _BY_ROLE.get(concept.role) or _BY_KIND[concept.kind]
-            groups[group].setdefault(concept.term, chip)
+            groups[_group_of(concept, query.patient)].setdefault(concept.term, chip)
     groups["Patient"] = {chip.id: chip for chip in _patient_chips(query.patient)}
     groups["Also noted"] |= {name: Chip(name, label) for name, label in absent.items()}
     groups["Values"] = {one.id: Chip(one.id, measure_label(one)) for one in query.patient.measures}
     return {name: list(chips.values()) for name, chips in groups.items() if chips}
+
+
+def _group_of(concept: QueryConcept, patient: Patient) -> str:
+    is_therapy = any(one.id == concept.id for one in patient.therapies)
+    if (
+        concept.role == "prior"
+        and not is_therapy
+        and any(one.id == concept.id for one in patient.medications)
+    ):
+        return "Medications"
+    if (concept.role, concept.kind) == ("background", "term"):
+        return _BY_ROLE["prior"] if is_therapy else "Other terms"
+    return _BY_ROLE.get(concept.role) or _BY_KIND[concept.kind]
 
 
 def _concept_label(concept: QueryConcept, patient: Patient) -> str:

@@ -13,6 +13,7 @@ from trialsift.model.tags.layout import pack_span, unpack_span
 from trialsift.model.text.folding import lower
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.trial import TaggedTrial
+from trialsift.model.vocabulary.sorts import sorts_of
 
 # The title is shown anyway, so a criterion tells the reader most.
 _TELLING_ORDER = (
@@ -75,11 +76,20 @@ class Explainer:
     def marks(self, line: str) -> list[tuple[int, int]]:
         """Where `line` names one of the patient's concepts, something narrower, or a prior drug's class."""
         vocabulary = self._case.vocabulary
-        wanted = {concept.id for concept in self._case.query.concepts if concept.role != "ignored"}
+        # A note's prose is full of headings such as Breast and Liver.
+        wanted = {
+            one.id
+            for one in self._case.query.concepts
+            if one.role != "ignored" and (one.role, one.kind) != ("background", "term")
+        }
+        wanted |= {therapy.id for therapy in self._case.query.patient.therapies}
         wanted |= {marker.gene for marker in self._case.markers}
         wanted |= {addition.id for addition in self._case.expansion.added("drugs")}
         classes = {
-            one for drug in self._case.query.patient.therapies for one in vocabulary.ancestors(drug.id)
+            one
+            for drug in self._case.query.patient.therapies
+            for one in vocabulary.ancestors(drug.id)
+            if vocabulary[one].kind != "term" or "procedure" in sorts_of(one, vocabulary)
         }
         spans = {
             (m.start, m.end)

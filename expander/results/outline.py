@@ -1,10 +1,19 @@
 """The lines around a criterion, without which it can be misread."""
 
+import re
 from bisect import bisect_right
 from operator import attrgetter
 
-from trialsift.model.eligibility.requirements import Criterion
+from trialsift.model.eligibility.requirements import Criterion, Side
 from trialsift.model.eligibility.sides import is_bare_heading
+
+# Of "Patients must meet all of the following criteria". With `any`, `one` or `not`, a heading says more.
+_STOCK_WORDS = re.compile(
+    r"(?:\W*\b(?:a|all|appl(?:y|ies)|are|be|criteria|eligib\w+|enrol\w+|following|for|fulfill?|if|in"
+    r"|include[sd]?|inclusion|individuals?|is|meets?|must|of|only|order|participa\w+|patients?|study"
+    r"|subjects?|the|these|they|this|to|trial|who|will)\b)+\W*",
+    re.I,
+)
 
 
 def line_at(lines: list[Criterion], position: int) -> int:
@@ -16,7 +25,13 @@ def parents_of(lines: list[Criterion], at: int, criteria: str) -> list[str]:
     if (parent := lines[at].parent) is None:
         return []
     words = criteria[lines[parent].start : lines[parent].end]
-    return parents_of(lines, parent, criteria) + ([] if is_bare_heading(words) else [words])
+    return parents_of(lines, parent, criteria) + (
+        [] if _only_names_a_side(words, lines[parent].side) else [words]
+    )
+
+
+def _only_names_a_side(words: str, side: Side) -> bool:
+    return is_bare_heading(words) or (side == "inclusion" and bool(_STOCK_WORDS.fullmatch(words)))
 
 
 def details_of(lines: list[Criterion], at: int, criteria: str) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from trialsift.expander.filters.facilities import is_open_at
 from trialsift.expander.results.details import TrialDetails
 from trialsift.expander.results.facts import fact_groups
@@ -12,8 +14,14 @@ _FACTS_A_GROUP = 3
 _FEW_SITES = 3
 
 
+def describes_someone(patient: Patient) -> bool:
+    """False for a plain search, such as `melanoma BRAF`."""
+    return bool(fact_groups(replace(patient, diagnosis=None, markers=[], sought=[])))
+
+
 def summary_line(patient: Patient) -> str:
-    groups = fact_groups(patient)
+    markers = sorted(patient.markers, key=lambda one: (one.result == "negative", "variant:" not in one.id))
+    groups = fact_groups(replace(patient, markers=markers))
     telling = [groups[name] for name in ("Patient", "Diagnosis", "Markers") if name in groups]
     return " · ".join(", ".join(facts[:_FACTS_A_GROUP]) for facts in telling or groups.values())
 

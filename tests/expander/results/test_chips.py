@@ -37,3 +37,15 @@ def test_a_chip_is_in_a_clinicians_words(text, label):
 def test_no_far_fetched_reading_is_offered():
     assert [chip.alternatives for chip in chips("Ph+ ALL, MSS") if chip.alternatives] == []
     assert "AREG" in [reading.name for reading in chips("AR")[0].alternatives]
+
+
+def test_a_notes_stray_headings_stand_apart_from_its_facts():
+    note = (
+        "Breast Medical Oncology. "
+        + "She walks every day. " * 8
+        + "Breast cancer, s/p lumpectomy. PMH: asthma."
+    )
+    groups = understood_chips(read_query(note, packaged_vocabulary()))
+    labels = {name: [chip.label for chip in chips] for name, chips in groups.items()}
+    assert (labels["Prior therapy"], labels["Also noted"]) == (["Lumpectomy"], ["Asthma"])
+    assert "Medical Oncology" in labels["Other terms"]

@@ -102,7 +102,9 @@ def test_an_answer_outweighs_an_earlier_removal(page):
 
 def test_a_plain_search_asks_nothing_until_it_is_opened(page):
     search(page, "melanoma BRAF")
-    expect(page.locator(".question:visible, #facts:visible, .doubts")).to_have_count(0)
+    expect(
+        page.locator(".question:visible, #facts:visible, .doubts, .hit:not(:has(.conflict)) .counts")
+    ).to_have_count(0)
     expect(page.locator(".hit").first).to_be_in_viewport()
 
 
