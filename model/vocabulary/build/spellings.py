@@ -21,11 +21,14 @@ _BRITISH = {
     "pnea": "pnoea",
     "estrogen": "oestrogen",
     "celiac": "coeliac",
+    "behavior": "behaviour",
 }
 _AMERICAN = re.compile("|".join(_BRITISH))
 _NOUNS = "oma|emia|tumor|cancer|neoplasm|syndrome|disorder|disease|infection|fracture|defect|inhibitor|agent"
 _COUNTABLE = re.compile(f"({_NOUNS})$")
 _PLURAL = re.compile(f"({_NOUNS})s$")
+# Charts write "osteosarc".
+_CLIPPED = re.compile(r"\wsarcoma$")
 _EPONYM = re.compile(r"^(.*\b[a-z]{4,}) s (?=\w)")
 
 _TUMOR_WORDS = ("cancer", "carcinoma", "tumor", "neoplasm", "malignancy")
@@ -35,6 +38,7 @@ _HISTOLOGY = re.compile(
     r"|(?:(?:squamous|non small|small|transitional|clear) cell|urothelial|neuroendocrine)"
     r" (?:carcinoma|tumor))"
 )
+_FOR_CARCINOMA = (" carcinoma", " cancer", " ca")
 _SHORT_HISTOLOGIES = {"squamous cell carcinoma": ("scc",), "adenocarcinoma": ("adeno", "adenoca")}
 _ADJECTIVE = re.compile(r"(al|ic|ous|ian|id|ar|ive|ant|ine|ell|[imnt]ary|ed)$")
 _SYMBOL_PARTS = re.compile(r"[a-z]+|\d+")
@@ -57,6 +61,7 @@ def word_spellings(key: str) -> list[str]:
         keys += [plural(known) for known in keys]
     elif _PLURAL.search(key):
         keys += [known.removesuffix("s") for known in keys]
+    keys += [known.removesuffix("oma") for known in keys if _CLIPPED.search(known)]
     keys += [_AMERICAN.sub(lambda found: _BRITISH[found[0]], known) for known in keys]
     return list(dict.fromkeys(keys))
 
@@ -76,7 +81,7 @@ def tumor_wordings(name: str) -> Iterator[str]:
     key = name_key(name)
     if found := _HISTOLOGY.fullmatch(key):
         site, histology = found.groups()
-        for wording in dict.fromkeys([histology, histology.replace(" carcinoma", " cancer")]):
+        for wording in dict.fromkeys(histology.replace(" carcinoma", word) for word in _FOR_CARCINOMA):
             yield f"{site} {wording}"
             yield from _of_site(wording, site)
         for short in _SHORT_HISTOLOGIES.get(histology, ()):
