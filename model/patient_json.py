@@ -1,5 +1,6 @@
 """A patient to and from the JSON that forms and other programs use."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ from msgspec import NODEFAULT, Struct
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
 
+_FENCED = re.compile(r"(?:```|~~~)\w{0,10}\s{0,20}(?P<json>\{[^`]*\})\s{0,20}(?:```|~~~|$)")
+_FIELD = re.compile(rf"""[{{,]\s{{0,20}}["'](?:{"|".join(Patient.__struct_fields__)})["'] ?:""")
 _EXAMPLE = '{"age_years": 65, "diagnosis": {"name": "NSCLC"}}'
 
 
@@ -32,6 +35,17 @@ def parse_patient(given: object) -> Patient:
         raise InputError(
             f"The patient{where} cannot be used ({(problem or place)[:120]}); correct it."
         ) from None
+
+
+def without_fence(text: str) -> tuple[str, str]:
+    """The JSON object in a Markdown code block and the text around it; or else the text and nothing."""
+    block = _FENCED.search(text)
+    return (block["json"], f"{text[: block.start()]}{text[block.end() :]}".strip()) if block else (text, "")
+
+
+def holds_a_patient(text: str) -> bool:
+    """Whether part of a text looks like a patient's JSON, valid or not."""
+    return bool(_FIELD.search(text))
 
 
 def patient_json(patient: Patient) -> str:

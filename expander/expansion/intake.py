@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 from trialsift.model.decoding import decode
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Fact, Patient
-from trialsift.model.patient_json import parse_patient
+from trialsift.model.patient_json import parse_patient, without_fence
 from trialsift.model.queries.read import read_query
 from trialsift.model.queries.resolve import merged, resolved
 from trialsift.model.query import MAX_QUERY_CHARACTERS, Edits, Query
@@ -69,8 +69,9 @@ def protocol_text(data: bytes) -> str:
 def _gather(
     text: str, files: Sequence[File], given: Patient | None, vocabulary: Vocabulary
 ) -> tuple[str, Patient | None]:
-    if pasted := _saved_patient(text):
-        text = ""
+    block, around = without_fence(text)
+    if pasted := _saved_patient(block):
+        text = around
     saved = [_saved_patient(data) for _, data in files]
     if sum(map(bool, (pasted, *saved))) > 1:
         raise InputError("There are several patients in JSON; give one at a time.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from trialsift.model.patient import Finding, Patient, State
+from trialsift.model.patient import Finding, State
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of
@@ -12,9 +12,13 @@ from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of
 REMOVED = re.compile(r"\b(?:excised|removed|resected|excision|resection|mohs|craniotomy|\w+ectomy)\b")
 
 _NEW = re.compile(r"(?<!no )(?<!without )(?<!nothing )\b(?:new|newly|enlarging|growing|increasing)\b")
-_LESIONS = re.compile(r"\b(?:met|mets|metasta\w+|lesions?|disease|involvement|progression)\b")
+_LESIONS = re.compile(
+    r"\b(?:met|mets|metasta\w+|lesions?|disease|involvement|progression|pd|relapse|deposits?)\b"
+)
 _HARMLESS = re.compile(r"\b(?:vascular|vessel|ischemic|meningioma|infarct\w*|white matter|demyelinat\w+)\b")
 _NOTHING_NEW = re.compile(r"(?:no|without) (?:\w+ ){0,2}(?:new|progress|edema|oedema|change)")
+_GROWS_NOW = re.compile(r"\bnow (?:progressing|growing|enlarging)(?: on\b.{0,14}\bmri|\W*$)")
+_NOT_TREATED = re.compile(r"\bnot (?:yet )?(?:been )?(?:treated|irradiated|radiated)\b")
 _VERDICTS = frozenset({"negation", "clear", "metastatic", ",", "controlled"})
 _QUIET: tuple[State, ...] = ("controlled", "asymptomatic", "untreated")
 _OWN_TUMORS = ("central nervous system tumor",)
@@ -34,21 +38,6 @@ def brain_findings(chart: Chart, diagnosis: str) -> Iterator[Finding]:
             and (finding := _Sighting(site, sentence, chart).finding(brain))
         ):
             yield finding
-
-
-def deny_when_confined(chart: Chart, patient: Patient) -> None:
-    """A cancer that the chart finds to have no distant metastases has none in the brain."""
-    brain = _id_of_brain_metastases(chart)
-    if brain is None or patient.metastatic is not False or any(one.id == brain for one in patient.findings):
-        return
-    for token, _ in chart.tokens("extent"):
-        is_m0 = "tnm" in token.roles and token.value.get("M") == "0"
-        if is_m0 or ("metastatic" in token.roles and token.polarity == "negative"):
-            span = chart.span(token.start, token.end)
-            patient.findings.append(
-                Finding(id=brain, name=chart.vocabulary[brain].name, span=span, present=False)
-            )
-            return
 
 
 def _id_of_brain_metastases(chart: Chart) -> str | None:
@@ -104,8 +93,11 @@ class _Sighting:
 
     def _states(self) -> list[State]:
         states: list[State] = ["treated"] if self._is_treated() else []
+        if _NOT_TREATED.search(self.folded, self.site.end, self.end):
+            states = ["untreated"]
         states += (state for state in _QUIET if any(state in one.roles for one in self.after[:8]))
-        if self._is_growing() and ("treated" not in states or self._grew_after_treatment()):
+        is_growing = self._is_growing() and ("treated" not in states or self._grew_after_treatment())
+        if is_growing or _GROWS_NOW.search(self.folded, self.site.end, self.end):
             states += ["active", "uncontrolled"]
         return states
 

@@ -3,12 +3,16 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from trialsift.model.concepts import INFECTIONS, Mention, Span
+from trialsift.model.queries.karyotype import signed_chromosomes
+from trialsift.model.queries.layout import plain_layout
 from trialsift.model.queries.sections import Section, sections_of
 from trialsift.model.queries.shorthand import shorthand_tokens
 from trialsift.model.queries.subtypes import with_whole_cancers
@@ -17,14 +21,13 @@ from trialsift.model.text.folding import Text, squeeze_spaces
 from trialsift.model.text.outline import BULLET, sentences_in
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
-from trialsift.model.text.wrapping import unwrap
 from trialsift.model.vocabulary.table import Vocabulary
 
 _PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")
-_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2212"), "-")
-# The dots that lead from a test to its result.
-_LEADERS = re.compile(r" \.+ |\.{4,} ?")
-_ABBREVIATED = re.compile(r"(?<![\w/.])(?:d|h|c|orig|cont|incl|approx|mat|pat|prev|adj|neoadj|excl|susp)$")
+_ABBREVIATED = re.compile(
+    r"(?<![\w/.])(?:d|h|c|orig|cont|incl|approx|mat|pat|prev|adj|neoadj|excl|susp|homozyg|heterozyg)$"
+)
+_TELLING = TREATMENTS | {"disease", "marker", "extent", "measure"}
 _NOT_THE_PATIENTS = frozenset({"family", "allergy", "hypothetical", "pending"})
 # What a section says of each kind of token in it.
 _SAID_BY_SECTIONS = {
@@ -76,20 +79,21 @@ class Chart:
         keeps: Callable[[Mention, str], bool] | None = None,
     ) -> None:
         """`person` is where the age and sex stand. `keeps` may change a mention, or refuse it."""
-        ruled = _LEADERS.sub(lambda dots: " |".ljust(len(dots[0])), unwrap(given.translate(_DASHES)))
-        tidy, self._origins = squeeze_spaces(ruled)
+        tidy, self._origins = squeeze_spaces(plain_layout(given))
         self.text, self.vocabulary = Text(tidy), vocabulary
         self._person = [
             (bisect_left(self._origins, start), bisect_left(self._origins, end)) for start, end in person
         ]
         self.sentences = list(self._sentences(list(sections_of(self.text))))
-        named = self._mentions()
+        named = sorted(
+            [*self._mentions(), *signed_chromosomes(self.text, vocabulary)], key=attrgetter("start")
+        )
         self._read(self.sentences, named)
         # Which cancers are the patient's decides how their parts are put together.
         not_had = {
             one.start
-            for one, _ in self.tokens("disease")
-            if not is_affirmed(one) or "doubtful" in one.context
+            for one, sentence in self.tokens("disease")
+            if not is_affirmed(one) or "doubtful" in one.context or "history section" in sentence.section
         }
         wholes = with_whole_cancers(named, self._without_the_person(), not_had, vocabulary)
         before = {(one.start, one.end, one.id) for one in named}
@@ -133,6 +137,15 @@ class Chart:
                 and not self.vocabulary.is_a(token.id, INFECTIONS)
             ):
                 del token.context["negation"]
+
+    @cached_property
+    def statements(self) -> int:
+        """How many sentences say something of the illness. A list of medicines does not."""
+        return sum(
+            "medication section" not in sentence.section
+            and any(one.kind in _TELLING for one in sentence.tokens)
+            for sentence in self.sentences
+        )
 
     def span(self, start: int, end: int) -> Span:
         return self._origins[start], self._origins[max(start, end - 1)] + 1

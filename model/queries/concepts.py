@@ -6,9 +6,9 @@ from trialsift.model.concepts import Mention, Span, split_term
 from trialsift.model.patient import Fact, Patient
 from trialsift.model.queries.chart import Chart, Sentence, is_the_patients
 from trialsift.model.queries.drugs import standing_of
-from trialsift.model.queries.markers import is_result
+from trialsift.model.queries.markers import MSI, is_result
 from trialsift.model.queries.words import is_telling
-from trialsift.model.query import QueryConcept, Reading, Role
+from trialsift.model.query import Query, QueryConcept, Reading, Role
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -64,6 +64,15 @@ def concepts_in(chart: Chart, text: str, is_note: bool) -> Iterator[QueryConcept
         concept = concept_at(mention, chart.span(mention.start, mention.end), role, text, chart.vocabulary)
         concept.polarity = polarity
         yield concept
+
+
+def implied_concepts(query: Query, vocabulary: Vocabulary) -> Iterator[QueryConcept]:
+    """Trials ask for dMMR, and a pathologist names the protein that is lost."""
+    named = {concept.id for concept in query.concepts}
+    for marker in query.patient.markers:
+        if marker.id == MSI and marker.id not in named and marker.span:
+            mention = Mention(MSI, "marker", *marker.span, marker.result)
+            yield concept_at(mention, marker.span, "sought", query.text, vocabulary)
 
 
 def _denied_positions(chart: Chart) -> set[int]:

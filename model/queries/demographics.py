@@ -15,6 +15,7 @@ _UNIT = r"(?P<unit>years?|yrs?|y|months?|mos?|weeks?|wks?|days?)"
 # Charts put the race before the sex: WF, AAM.
 _RACE = r"(?:w|aa|b|h|c)?"
 _LETTER = rf"(?:[ ,]{{0,2}}(?:(?<= ){_RACE})?(?P<letter>[mf])\b)?"
+_SUBJECT = r"she|he|patient|pt|^(?:hi|hello)?\W*my \w+|(?:mrs?|ms|miss)\.? \w+\.?"
 _AND_MONTHS = r"(?:,? (?:and )?\d\d?[ -]months?)?"
 _AGES = [
     re.compile(pattern)
@@ -24,9 +25,11 @@ _AGES = [
         rf"{_NUMBER}[ -]?y[./]?o\.?{_LETTER}(?![a-z])",  # 58 y/o F
         rf"(?=[2-9]\d)(?<!x )(?<!for ){_NUMBER}y{_LETTER}\b(?! ago)",  # 58y; "5y" is more often a duration
         rf"^{_NUMBER} ?{_UNIT}(?=,| with\b)",  # 6mo with
-        rf"\b(?:she|he|patient|pt|(?:mrs?|ms|miss)\.? \w+\.?) is {_NUMBER}(?=[.,;]?$|[.,;]\s| and| with)",
+        rf"\b(?:{_SUBJECT}) is {_NUMBER}(?=[.,;]?$|[.,;]\s| and| with)",
         rf"(?:(?<=male)|(?<=man)|(?<=\b[mf]))(?:,| \||;| /) {_NUMBER} ?{_UNIT}\b(?! ago)",  # Female | 69 yrs
         rf"{_NUMBER} ?(?:yrs?|years)(?=(?:,| \||;| /) (?:{_SEX_WORD})\b)",
+        r"(?<=male) [|/] (?P<number>\d{1,2})(?= [|/] |\n|$)",  # Male | 59 |
+        rf"{_NUMBER} ?[/|] ?(?=(?:fe)?male\b)",  # 74 / Female
         r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/-]|\.\d)",  # F/58
         r"(?<![\w./-])(?P<letter>[mf]) ?[/,|] (?P<number>\d{1,2}) ?(?:y|yrs?|years)\b",
         r"\b(?:mrs?|ms|miss)\.? \w+\.?, (?P<number>[1-9]\d)(?=[.,;]\s)",
@@ -50,8 +53,8 @@ _ANOTHER_PERSON = re.compile(
 _SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
 _SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:= ] ?(?P<sex>female|male|f|m)\b")
 _RELATIVE = re.compile(
-    r"\W*(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother|father|dad|husband|brother|son"
-    r"|uncle|grandfather|partner|spouse|friend)\b",
+    r"\W*(?:(?:hi|hello)\W+)?(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother"
+    r"|father|dad|husband|brother|son|uncle|grandfather|partner|spouse|friend)\b",
     re.I,
 )
 _ONESELF = re.compile(r"\b(?:I (?:am|have|was|carry)|[Pp]atient|[Pp]t)\b")

@@ -19,6 +19,8 @@ _OPENING = 150
 _MOST_MENTIONS = 4
 # A subtype leads in place of its parent unless far less is said for it.
 _SUBTYPE_SHARE = 0.3
+# What is said for heart failure also speaks for the kind of it that the text names.
+_PARENTS_SHARE = 0.5
 
 
 def saliences(
@@ -48,7 +50,12 @@ def saliences(
 
 def main_diagnosis(scores: dict[str, float], vocabulary: Vocabulary) -> str | None:
     """The disease with the most said for it; then its subtype, if the text names one."""
-    leader = max(scores, key=scores.__getitem__, default=None)
+
+    def support(disease: str) -> float:
+        broader = (one for one in scores if _is_subtype(disease, one, vocabulary))
+        return scores[disease] + _PARENTS_SHARE * max(map(scores.__getitem__, broader), default=0)
+
+    leader = max(scores, key=support, default=None)
     while leader and (subtypes := [one for one in scores if _is_subtype(one, leader, vocabulary)]):
         subtype = max(subtypes, key=scores.__getitem__)
         if scores[subtype] < _SUBTYPE_SHARE * scores[leader]:
@@ -91,6 +98,8 @@ def _is_result(mention: Mention, vocabulary: Vocabulary) -> bool:
 
 def _is_subtype(disease: str, parent: str, vocabulary: Vocabulary) -> bool:
     """Outside oncology a complication, such as a diabetic foot, stands under its disease as well."""
+    if parent not in vocabulary.ancestors(disease):
+        return False
     words = [set(name_key(vocabulary[one].name).split()) for one in (disease, parent)]
-    is_akin = vocabulary.is_a(parent, NEOPLASMS) or not words[0].isdisjoint(words[1])
-    return is_akin and parent in vocabulary.ancestors(disease)
+    is_a_field = not words[1].isdisjoint(("disorders", "diseases"))
+    return is_a_field or vocabulary.is_a(parent, NEOPLASMS) or not words[0].isdisjoint(words[1])

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal
 
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
+from trialsift.model.queries.signs import is_of_the_cancer
 from trialsift.model.text.tokens import TREATMENTS, Token
 
 Standing = Literal["had", "never", "sought", "unrelated"]
@@ -21,7 +22,12 @@ def mark_unstarted(chart: Chart, today: date) -> None:
     drugs = list(chart.tokens("drug"))
     denials = {one.id: one for one, _ in drugs if _is_denied(one) or "forgone" in one.context}
     untreated = next(
-        (one for one, _ in chart.tokens("extent") if "untreated" in one.roles and is_affirmed(one)), None
+        (
+            one
+            for one, sentence in chart.tokens("extent")
+            if "untreated" in one.roles and is_affirmed(one) and is_of_the_cancer(one, sentence, chart, None)
+        ),
+        None,
     )
     for token, sentence in drugs:
         denial = denials.get(token.id) or ("cancer drug" in token.roles and untreated)
@@ -31,6 +37,31 @@ def mark_unstarted(chart: Chart, today: date) -> None:
         is_to_come = dates and all(one.value > today.isoformat() for one in dates)
         if is_to_come and not any("ended" in one.roles or "ongoing" in one.roles for one in sentence.tokens):
             token.context.setdefault("plan", dates[0])
+
+
+def mark_course(chart: Chart) -> None:
+    """A cancer drug that is only named is history in a list of lines, or before a setback or a plan."""
+    sequel: Token | None = None
+    is_a_list = sum(map(_opens_with_a_line, chart.sentences)) > 1
+    for sentence in reversed(chart.sentences):
+        if _opens_with_a_line(sentence) and (is_a_list or ":" in sentence.tokens[1].roles):
+            sequel = sentence.tokens[0]
+        drugs = [one for one in sentence.tokens if "cancer drug" in one.roles]
+        for drug in drugs:
+            is_only_named = not drug.context and not _is_among_plans(drug, sentence)
+            if sequel and is_only_named and standing_of(drug, sentence) == "sought":
+                drug.context["prior"] = sequel
+        sequel = next((one for one in sentence.tokens if _is_a_sequel(one, sentence)), sequel)
+
+
+def _opens_with_a_line(sentence: Sentence) -> bool:
+    return not sentence.tokens[0].roles.isdisjoint(("first line", *_LATER_LINES))
+
+
+def _is_a_sequel(token: Token, sentence: Sentence) -> bool:
+    if "cancer drug" in token.roles:
+        return "plan" in token.context or "plan section" in sentence.section
+    return token.kind == "extent" and "progressing" in token.roles and is_affirmed(token)
 
 
 def standing_of(token: Token, sentence: Sentence) -> Standing:

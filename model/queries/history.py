@@ -19,8 +19,17 @@ from trialsift.model.vocabulary.sorts import is_one_of, sorts_of
 SomeFact = TypeVar("SomeFact", bound=Fact)
 
 _SUPPORTIVE = ("denosumab", "zoledronic acid")
+_OF_OTHER_USES = (
+    *("methotrexate", "mercaptopurine", "cyclophosphamide", "hydroxyurea", "cladribine", "fluorouracil"),
+    *("rituximab", "ofatumumab", "alemtuzumab", "bevacizumab", "nintedanib", "ruxolitinib", "tretinoin"),
+    *("mTOR inhibitor", "JAK inhibitor", "endocrine therapy", "somatostatin analog", "interferon"),
+)
 _PRETREATED = frozenset({*LINE_LABELS, "pretreated", "refractory"}) - {"first line"}
 _NONE = re.compile(r"\W*(?:none|nil|no|n/a)\b(?: to date| so far| yet)?\W*")
+_OF_ANY_KIND = frozenset(
+    {"any", "prior", "drug", "disease", "directed", "tumor", "specific", "active", "oncologic", "oncological"}
+)
+_SO_FAR = re.compile(r" (?:to date|so far|yet)\b")
 _MANY_LINES = 3
 _MOST_LINES = 15
 _COUNT_REACH = 22
@@ -70,11 +79,14 @@ def _is_against_the_cancer(token: Token, sentence: Sentence, patient: Patient, c
     if "cancer drug" not in token.roles or is_one_of(token.id, _SUPPORTIVE, chart.vocabulary):
         return False
     if "history section" in sentence.section:
-        return False
+        return any(
+            "cancer drug" in one.roles and not is_one_of(one.id, _OF_OTHER_USES, chart.vocabulary)
+            for one in sentence.tokens
+        )
     if "medication section" in sentence.section:
         return all(one.id != token.id for one in patient.medications)
     taking = token.context.get("ongoing")
-    return taking is None or not any(
+    return not (taking and is_one_of(token.id, _OF_OTHER_USES, chart.vocabulary)) or not any(
         one.context.get("medicated") is taking and one.roles.isdisjoint(("cancer", "spread", "symptom"))
         for one in sentence.tokens
     )
@@ -128,7 +140,7 @@ def _is_any_treatment(token: Token, sentence: Sentence) -> bool:
     """As in "no prior treatment", but not "no hormonal treatment" or "no treatment with taxanes"."""
     following = next(one for one in sentence.tokens if one.start >= token.end)
     is_narrowed = following.gap[:1] == ["with"] or (following.kind == "drug" and not following.gap)
-    return not is_narrowed and token.gap in ([], ["any"], ["prior"], ["drug"])
+    return not is_narrowed and _OF_ANY_KIND.issuperset(token.gap)
 
 
 def _is_systemic_and_past(token: Token) -> bool:
@@ -193,7 +205,7 @@ def _settle_treated(patient: Patient, said: dict[str, Token], chart: Chart) -> N
     if patient.treated is False:
         patient.history_complete |= not drugs and not patient.relapsed
         patient.prior_lines = 0 if patient.stage != "early" else None
-    elif patient.treated and "untreated" in said and drugs and len(chart.sentences) == 1:
+    elif patient.treated and "untreated" in said and drugs and chart.statements == 1:
         patient.warnings.append(
             "The text says untreated but names a therapy as given; it is taken as treated."
         )
@@ -214,18 +226,19 @@ def _is_treated(patient: Patient, drugs: list[Therapy], said: dict[str, Token], 
     if patient.relapsed:
         is_unstaged = patient.diagnosis is not None and not has_settings(patient.diagnosis.id, chart)
         return is_unstaged or ("progressing" in said and "failure" in said["progressing"].roles) or None
-    if len(chart.sentences) > 2 and any(map(_is_yet_to_start, (one for one, _ in chart.tokens("drug")))):
+    if any(_is_yet_to_start(one, chart) for one, _ in chart.tokens("drug")):
         return False
     if "first line" in said:
         return "prior" in said["first line"].context
     return False if "new" in said else None
 
 
-def _is_yet_to_start(drug: Token) -> bool:
+def _is_yet_to_start(drug: Token, chart: Chart) -> bool:
     """In a chart that names no cancer drug as had, "no chemotherapy" and "not yet started" speak for all."""
     denial = drug.context.get("negation")
     is_general = denial is not None and (drug.id == CHEMOTHERAPY or "unstarted" in denial.roles)
-    return is_general and "cancer drug" in drug.roles and "family" not in drug.context
+    is_a_history = chart.statements > 2 or bool(_SO_FAR.match(chart.text.folded, drug.end))
+    return is_general and is_a_history and "cancer drug" in drug.roles and "family" not in drug.context
 
 
 def _distinct(facts: list[SomeFact]) -> list[SomeFact]:

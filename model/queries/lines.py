@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from trialsift.model.concepts import BLOOD_CANCER, CANCER_DRUGS
 from trialsift.model.patient import Extent, Patient, Therapy
-from trialsift.model.queries.chart import Chart
+from trialsift.model.queries.chart import Chart, Sentence
 from trialsift.model.queries.regimens import Regimen
 from trialsift.model.queries.signs import has_settings
 from trialsift.model.vocabulary.sorts import TRANSPLANT, is_one_of
@@ -17,6 +17,11 @@ _ALWAYS_LINES = (
     "Ewing sarcoma",
     "germ cell tumor",
 )
+# One line of these is many drugs in phases, so that only a setback starts another.
+_TREATED_BY_PROTOCOL = ("acute lymphoblastic leukemia", "neuroblastoma")
+_NO_LINES = ("radioactive iodine",)
+# In an acute leukemia, this only holds the count down.
+_CYTOREDUCTION = ("hydroxyurea",)
 _BACKBONES = ("androgen deprivation therapy",)
 _UPKEEP = ("endocrine therapy", "PARP inhibitor")
 _CONDITIONING = ("BEAM conditioning", "Flu/Cy")
@@ -60,6 +65,7 @@ class _Counter:
         diagnosis = patient.diagnosis.id if patient.diagnosis else None
         self.is_staged = diagnosis is None or has_settings(diagnosis, chart)
         self.is_of_the_blood = diagnosis is not None and self.vocabulary.is_a(diagnosis, BLOOD_CANCER)
+        self.no_lines = _NO_LINES + (_CYTOREDUCTION if self._is(diagnosis, ("acute leukemia", "CML")) else ())
         self.counts_all = not self.is_staged or self._is(diagnosis, _ALWAYS_LINES)
         named = {drug for regimen in regimens for drug in regimen.drugs}
         # A summary says again, by name or by class, what the history tells.
@@ -69,12 +75,16 @@ class _Counter:
         self.therapies: dict[tuple[str, int | None], Therapy] = {}
         self.known: set[str] = set()
         self.last: Regimen | None = None
+        self.labelled: Sentence | None = None
+        self.has_protocols = self._is(diagnosis, _TREATED_BY_PROTOCOL)
         self.line = self.most = 0
         self.is_sure = True
 
     def add(self, regimen: Regimen) -> None:
         is_early = self._is_for_cure(regimen)
-        is_counted = self.counts_all or not is_early
+        is_no_line = regimen.is_for_another_cancer or self._are(regimen, self.no_lines)
+        is_early |= regimen.is_for_another_cancer
+        is_counted = (self.counts_all or not is_early) and not is_no_line
         if self._is_said_again(regimen):
             self._bring_up_to_date(regimen)
             return
@@ -82,6 +92,7 @@ class _Counter:
             if regimen.label or not self._goes_on_the_line(regimen):
                 self.line = regimen.label or self.line + 1
                 self.is_sure &= not (regimen.is_listed and self._may_be_an_add_on(regimen))
+            self.labelled = regimen.sentence if regimen.label else self.labelled
             self.most, self.last = max(self.most, self.line), regimen
         line = self.line if is_counted else None
         setting: Extent | None = None if not self.is_staged else "early" if is_early else self.stage
@@ -102,10 +113,13 @@ class _Counter:
             return True
         if regimen.label:
             return False
-        was_local = regimen.phase == "early" or regimen.is_with_radiotherapy
+        was_local = (
+            regimen.phase == "early" and not regimen.follows_a_setback
+        ) or regimen.is_with_radiotherapy
         is_before_any_line = not self.line and regimen.phase != "advanced"
         if regimen.is_with_radiotherapy and (is_before_any_line or regimen.precedes_spread):
             return self.is_staged
+        was_local &= not regimen.ends_in_progression
         return regimen.is_adjuvant or (was_local and regimen.precedes_advance and not self.line)
 
     def _is_said_again(self, regimen: Regimen) -> bool:
@@ -119,11 +133,20 @@ class _Counter:
             return all(
                 (drug, regimen.label) in self.therapies or drug in self.classes for drug in regimen.drugs
             )
+        if self._is_taken_up_again(regimen):
+            return False
         is_a_later_course = regimen.follows_a_setback and regimen.date and len(regimen.drugs) > 1
         is_new = is_a_later_course and all(
             one.date[:4] != regimen.date[:4] for one in self.therapies.values()
         )
         return regimen.is_maintenance or not (regimen.answers_a_setback or is_new)
+
+    def _is_taken_up_again(self, regimen: Regimen) -> bool:
+        """It is dated after other drugs that came between."""
+        last = self.last
+        if last is None or regimen.is_maintenance or not last.drugs.keys().isdisjoint(regimen.drugs):
+            return False
+        return bool(last.date) and regimen.date[:4] > last.date[:4]
 
     def _bring_up_to_date(self, regimen: Regimen) -> None:
         latest = {therapy.id: therapy for therapy in self.therapies.values()}
@@ -143,6 +166,8 @@ class _Counter:
             return True
         if regimen.follows_a_setback or last.outcome in ("progressed", "intolerant"):
             return False
+        if self.has_protocols or (regimen.is_listed and self._is_under_a_label(regimen)):
+            return True
         if self.is_of_the_blood:
             return regimen.follows_a_remission and not last.is_maintenance
         new = regimen.drugs.keys() - last.drugs.keys()
@@ -150,6 +175,10 @@ class _Counter:
         follows_on = new < regimen.drugs.keys() or self._are(regimen, _UPKEEP[1:])
         is_upkeep = had_chemotherapy and follows_on and all(self._is(one, _UPKEEP) for one in new)
         return is_upkeep or self._are(last, _BACKBONES)
+
+    def _is_under_a_label(self, regimen: Regimen) -> bool:
+        """As in "first line: gemcitabine, cisplatin and durvalumab"."""
+        return self.labelled is regimen.sentence
 
     def _may_be_an_add_on(self, regimen: Regimen) -> bool:
         """In "FOLFOX, FOLFIRI and cetuximab", the last may have gone with either."""

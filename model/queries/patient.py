@@ -9,17 +9,17 @@ from trialsift.model.concepts import Mention
 from trialsift.model.eligibility.atoms import STATES
 from trialsift.model.eligibility.judges.answer import first_day
 from trialsift.model.patient import Finding, Patient, Sex, State
-from trialsift.model.queries.brain import deny_when_confined
 from trialsift.model.queries.chart import Chart, is_affirmed
 from trialsift.model.queries.dates import date_of_note
 from trialsift.model.queries.diagnosis import main_diagnosis, saliences
-from trialsift.model.queries.drugs import mark_unstarted
+from trialsift.model.queries.drugs import mark_course, mark_unstarted
 from trialsift.model.queries.extent import read_extent
 from trialsift.model.queries.findings import mark_past, read_findings
 from trialsift.model.queries.history import read_history
-from trialsift.model.queries.markers import is_result, mark_verdicts, read_markers
+from trialsift.model.queries.markers import is_result, read_markers
 from trialsift.model.queries.resolve import with_what_follows
 from trialsift.model.queries.values import read_values
+from trialsift.model.queries.verdicts import mark_verdicts
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import is_one_of, sorts_of
 
@@ -45,6 +45,7 @@ def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float
     mark_past(chart, today)
     mark_verdicts(chart)
     mark_unstarted(chart, today)
+    mark_course(chart)
     scores = _read_diagnosis(chart, patient)
     diagnosis = patient.diagnosis.id if patient.diagnosis else None
     patient.findings = read_findings(chart, diagnosis, today, patient.warnings)
@@ -53,10 +54,9 @@ def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float
     is_cancer = diagnosis is not None and "cancer" in sorts_of(diagnosis, chart.vocabulary)
     if is_cancer or diagnosis is None or "spread" in sorts_of(diagnosis, chart.vocabulary):
         read_extent(chart, patient)
-        deny_when_confined(chart, patient)
     read_history(chart, patient, today)
     # A few typed words, such as a marker and a drug, need no diagnosis.
-    needs_a_cancer = not is_cancer and (diagnosis is not None or len(chart.sentences) > 1)
+    needs_a_cancer = not is_cancer and (diagnosis is not None or chart.statements > 1)
     if needs_a_cancer and _looks_oncological(chart, patient):
         patient.warnings.append(NO_CANCER)
     if diagnosis and not is_cancer and "spread" not in sorts_of(diagnosis, chart.vocabulary):

@@ -6,8 +6,15 @@ from datetime import date
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS, Mention
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
+from trialsift.model.patient_json import holds_a_patient
 from trialsift.model.queries.chart import Chart
-from trialsift.model.queries.concepts import concept_at, concepts_in, concepts_of, readings_of
+from trialsift.model.queries.concepts import (
+    concept_at,
+    concepts_in,
+    concepts_of,
+    implied_concepts,
+    readings_of,
+)
 from trialsift.model.queries.demographics import is_told_by_a_relative, read_person
 from trialsift.model.queries.findings import mark_past
 from trialsift.model.queries.operators import blank, read_syntax
@@ -23,6 +30,10 @@ from trialsift.model.vocabulary.table import Vocabulary
 # More words than this make a note, which is ranked with other weights. It is read no differently.
 NOTE_WORDS = 30
 _WORD = re.compile(r"\w+(?:[-'.]\w+)*")
+_JSON_AS_PROSE = (
+    "The text seems to hold a patient's JSON, which was read as prose; "
+    "paste it alone, and check that it is valid."
+)
 _MOST_WORDS_CHECKED = 200
 # What `Edits.removed` may name, and the fields that it then clears.
 REMOVABLE = {
@@ -61,8 +72,12 @@ def read_query(
     )
     _let_a_relative_be_the_patient(chart, text)
     scores = read_patient(chart, patient, today)
+    if holds_a_patient(text):
+        patient.warnings.append(_JSON_AS_PROSE)
     query.salience = {disease: round(score / max(scores.values()), 2) for disease, score in scores.items()}
     query.concepts = list(concepts_in(chart, text, is_note))
+    patient.markers = [marker for marker in patient.markers if marker.id not in edits.removed]
+    query.concepts += implied_concepts(query, vocabulary)
     for start, end in syntax.unwanted:
         _add_unwanted(query, start, end, vocabulary, edits)
     _read_other_words(query, chart, syntax.wanted, edits)

@@ -6,13 +6,14 @@ from datetime import date
 
 from msgspec import Struct
 
-from trialsift.model.concepts import split_term
+from trialsift.model.concepts import BLOOD_CANCER, split_term
 from trialsift.model.patient import Extent, Outcome
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
 from trialsift.model.queries.dates import latest_date
 from trialsift.model.queries.signs import is_distant, is_of_the_cancer
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import RADIOTHERAPY, SURGERY, is_one_of, sorts_of
+from trialsift.model.vocabulary.table import Vocabulary
 
 LINE_LABELS = {"first line": 1, "second line": 2, "third line": 3, "fourth line": 4, "fifth line": 5}
 
@@ -22,6 +23,11 @@ _JOINTS = frozenset({",", ";", "then", "and", "+", "/", "(", "failure", "narrati
 _OUTCOMES: dict[str, Outcome] = {"failure": "progressed", "intolerant": "intolerant", "ongoing": "ongoing"}
 _TOGETHER = re.compile(r"(?:[ +/(-]|with|w\b|concurrent|concomitant|weekly|wkly|\d+ ?(?:gy|fx)?){0,12}")
 _PLATINUM = ("platinum",)
+# One name for different regimens, by the cancer.
+_HOMONYMS = {
+    "drug:tc-regimen": {"breast cancer": "docetaxel/cyclophosphamide", "gynecologic cancer": "CarboTaxol"},
+    "drug:ep-regimen": {"germ cell tumor": "cis/etop"},
+}
 
 
 class Regimen(Struct):
@@ -39,7 +45,10 @@ class Regimen(Struct):
     follows_a_remission: bool = False
     # Only a comma or an "and" parts it from the one before.
     is_listed: bool = False
+    is_for_another_cancer: bool = False
     is_adjuvant: bool = False
+    # Its own sentence says that the disease grew on it.
+    ends_in_progression: bool = False
     is_maintenance: bool = False
     is_with_radiotherapy: bool = False
     # The chart goes on to say that the disease is advanced, or that it then spread.
@@ -63,6 +72,7 @@ def regimens_in(chart: Chart, had: Container[int], diagnosis: str | None, today:
         for regimen, following in zip(own, [*own[1:], None], strict=False):
             start = sentence.start if regimen is own[0] else regimen.tokens[0].start
             end = following.tokens[0].start if following else sentence.end
+            regimen.drugs = _drugs(regimen.tokens, diagnosis, chart.vocabulary)
             _describe(regimen, [one for one in sentence.tokens if start <= one.start <= end], chart, today)
     return walk.regimens
 
@@ -79,9 +89,11 @@ class _Walk:
         self.own: list[Regimen] = []
         self.labels: list[Token] = []
         self.joints: set[str] = set()
+        self.is_of_another_cancer = False
 
     def read(self, sentence: Sentence) -> list[Regimen]:
         self.own, self.labels, self.joints = [], [], set()
+        self.is_of_another_cancer = False
         depth = 0
         for at, token in enumerate(sentence.tokens):
             depth = max(0, depth + ("(" in token.roles) - (")" in token.roles))
@@ -94,14 +106,27 @@ class _Walk:
                     self._read_phase(token, sentence)
             elif "spread" in token.roles and is_affirmed(token) and "doubtful" not in token.context:
                 self._read_phase(token, sentence)
+            elif self._is_an_earlier_cancer(token):
+                self.is_of_another_cancer = True
             elif token.kind == "date" or "time" in token.roles:
                 self.joints.add("dated")
             elif self._is_first_surgery(token, sentence):
                 self.phase = "early"
             elif not depth or "(" in token.roles:
                 self.joints |= token.roles & _JOINTS
+            if token.roles & {"now", ";"} or token.id == self.diagnosis:
+                self.is_of_another_cancer = False
             self.events |= token.roles & {"remission", "failure"}
         return self.own
+
+    def _is_an_earlier_cancer(self, token: Token) -> bool:
+        if self.diagnosis is None or "malignant" not in token.roles or "siteless" in token.roles:
+            return False
+        is_a = self.vocabulary.is_a
+        is_akin = is_a(self.diagnosis, token.id) or is_a(token.id, self.diagnosis)
+        # One blood cancer may turn into another, and its lines count on.
+        is_of_the_blood = is_a(self.diagnosis, BLOOD_CANCER) and is_a(token.id, BLOOD_CANCER)
+        return not (is_akin or is_of_the_blood or token.context.keys().isdisjoint(("past", "history")))
 
     def _is_first_surgery(self, token: Token, sentence: Sentence) -> bool:
         is_surgery = token.kind == "procedure" and self.vocabulary.is_a(token.id, SURGERY)
@@ -121,6 +146,8 @@ class _Walk:
             ":",
             "prior",
         }
+        if "maintenance" in token.roles and following.roles & {"then", ";"} and "then" in self.joints:
+            return  # its drug was not understood
         if leads_on or not self.own or self.joints & {",", ";", "then"}:
             self.labels.append(token)
         else:
@@ -136,6 +163,7 @@ class _Walk:
             self.own or "relapsed" not in token.roles or self.regimens[-1].phase != "early"
         ):
             self.regimens[-1].outcome = "progressed"
+            self.regimens[-1].ends_in_progression |= bool(self.own) and "progressing" in token.roles
 
     def _read_phase(self, token: Token, sentence: Sentence) -> None:
         if _is_advanced(token) and (
@@ -162,6 +190,7 @@ class _Walk:
                 follows_a_setback="failure" in self.events,
                 answers_a_setback={"failure", "then"} <= self.joints and "failure" not in token.context,
                 follows_a_remission="remission" in self.events,
+                is_for_another_cancer=self.is_of_another_cancer,
                 is_listed=bool(self.own) and not self.labels and self.joints <= {",", "and"},
             )
             self.own.append(regimen)
@@ -221,7 +250,7 @@ def _label(regimen: Regimen, label: Token) -> None:
 
 
 def _describe(regimen: Regimen, stretch: list[Token], chart: Chart, today: date) -> None:
-    regimen.drugs, regimen.date = _drugs(regimen.tokens, chart), latest_date(stretch, chart, today)
+    regimen.date = latest_date(stretch, chart, today)
     regimen.is_with_radiotherapy = any(
         _is_radiotherapy(one, chart) and _is_concurrent(one, regimen, chart) for one in stretch
     )
@@ -245,12 +274,18 @@ def _is_radiotherapy(token: Token, chart: Chart) -> bool:
     return token.kind == "procedure" and chart.vocabulary.is_a(token.id, RADIOTHERAPY)
 
 
-def _drugs(tokens: list[Token], chart: Chart) -> dict[str, Token]:
+def _meant_by(token: Token, diagnosis: str | None, vocabulary: Vocabulary) -> str:
+    for cancer, regimen in _HOMONYMS.get(token.id, {}).items():
+        if diagnosis and is_one_of(diagnosis, (cancer,), vocabulary) and (name := vocabulary.lookup(regimen)):
+            return name.readings[0]
+    return token.id
+
+
+def _drugs(tokens: list[Token], diagnosis: str | None, vocabulary: Vocabulary) -> dict[str, Token]:
     """A regimen's name stands for its drugs, and a class gives way to a member beside it."""
-    vocabulary = chart.vocabulary
     drugs: dict[str, Token] = {}
     for token in tokens:
-        parts = (split_term(term)[0] for term in vocabulary[token.id].implies)
+        parts = (split_term(term)[0] for term in vocabulary[_meant_by(token, diagnosis, vocabulary)].implies)
         active = [one for one in parts if "cancer drug" in sorts_of(one, vocabulary)]
         drugs |= dict.fromkeys(active or [token.id], token)
     classes = {broader for drug in drugs for broader in vocabulary.ancestors(drug)}

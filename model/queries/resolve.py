@@ -70,7 +70,8 @@ def with_what_follows(patient: Patient, vocabulary: Vocabulary) -> Patient:
         if measure.id == "ecog" and 0 <= measure.value <= 4:
             patient.ecog = int(measure.value)
         elif measure.id == "karnofsky" and patient.ecog is None and 10 <= measure.value <= 100:
-            patient.ecog = (100 - int(measure.value)) // 20
+            # Published tables differ at 90, 70 and 50. As for a range of grades, the worse is taken.
+            patient.ecog = min(4, (119 - int(measure.value)) // 20)
             patient.spans = patient.spans | ({"ecog": measure.span} if measure.span else {})
     patient.measures = [measure for measure in patient.measures if measure.id != "ecog"]
     numeral = patient.stage_number.rstrip("ABCD")

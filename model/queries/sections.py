@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from trialsift.model.concepts import Span
 from trialsift.model.text.folding import Text
 from trialsift.model.text.outline import BULLET
 from trialsift.model.text.rules import Rule, read_records, spell_out
@@ -12,7 +13,8 @@ from trialsift.model.text.rules import Rule, read_records, spell_out
 # A heading stands alone or ends in a colon, and may follow a sentence on its line.
 _LABEL = re.compile(
     r"(?:^|(?<=[.;)] )|(?<= )(?=[A-Z]{2,5}:))[^\w\n]{0,6}(?:\d[.)] )?([A-Za-z][\w /&',-]{0,70}?)"
-    r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$|(?<= -)>)",
+    r"(?: ?\([^()\n]{0,40}\))?[ *=_-]{0,6}(?::|$|(?<= -)>|(?:(?<=PMH -)|(?<=Hx -)|(?<=FH -)"
+    r"|(?<=Plan -)|(?<=Meds -)) )",
     re.M,
 )
 # Too short to be taken for a heading anywhere but before a colon.
@@ -23,12 +25,21 @@ _INITIALS = {
     "o": "heading",
     "all": "allergy section",
     "rx": "medication section",
+    "neg": "negative section",
+    "negative": "negative section",
 }
+_THERAPY_TABLE = re.compile(
+    r"^[^\n:.]{0,30}\b(?:alteration|finding|variant|biomarker|gene)s?\b[^\n:.]{0,60}"
+    r"\b(?:therap(?:y|ies)|drugs?|agents)\b[^\n:.]{0,60}\n(?P<rows>(?:.+\n?)+)",
+    re.M,
+)
 _EVERY_LINE = re.compile(r"[^\n]*\n?")
 _ABOUT_THE_PATIENT = re.compile(r"\b(?:she|he|patient|pt|y/?o|years?[ -]old|\d\d ?[mf]|ecog)\b")
 _OTHER_RESULT = re.compile(
     r"\b(?<!not )(?:positive|detected|present|pathogenic|tmb|ms[is]|microsatellite|pd-?l1|ihc)\b"
 )
+# Where each gene has its verdict on the line below, "not detected" is no heading.
+_ANOTHER_RESULT = re.compile(r"\s+\w[^\n,]*\n\s*(?:(?:not )?detected|positive|negative)\b")
 _SENTENCE_END = re.compile(r"\. (?=[A-Z\d])|$", re.M)
 # These hold only a list, so that what no longer looks like its items is outside them.
 _LISTS = frozenset(
@@ -54,6 +65,11 @@ class Section(NamedTuple):
     roles: frozenset[str]
 
 
+def tables_of_therapies(text: Text) -> list[Span]:
+    """The rows of each table that sets therapies beside a report's findings."""
+    return [table.span("rows") for table in _THERAPY_TABLE.finditer(text.lowered)]
+
+
 def sections_of(text: Text) -> Iterator[Section]:
     labels = [
         (label, roles)
@@ -71,13 +87,16 @@ def sections_of(text: Text) -> Iterator[Section]:
 def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:
     """Empty for a label that is no known heading, and None for words that are no label."""
     words = text.folded[label.start(1) : label.end(1)].split()
-    has_colon = label[0].endswith((":", ">"))
+    has_colon = label[0].endswith((":", ">", "- "))
     if has_colon and (role := _INITIALS.get(" ".join(words))) and not _is_leukemia(label, text):
         return frozenset({role})
     for first in range(len(words) if has_colon or label[1].isupper() else 1):
         if roles := _headings().get(" ".join(words[first:])):
             # "BRCA2 VUS" is a result, and "SOMATIC, VUS" a heading.
             is_a_result = not roles.isdisjoint(_VERDICTS) and not _KINDS_OF_RESULT.issuperset(words[:first])
+            is_a_result |= (
+                bool(_ANOTHER_RESULT.match(text.lowered, label.end())) and "negative section" in roles
+            )
             if has_colon or (_opens_a_line(label, text.written) and not is_a_result):
                 return roles if label.end() < len(text.written) else None
     is_a_title = label[1].isupper() and len(words) > 1 and label[0] == label[1] and "," not in label[1]

@@ -13,19 +13,28 @@ from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 _NUMERAL = re.compile(
-    r"(?<![\w/-])(?P<word>(?:FIGO|AJCC) ?(?:20\d\d|\d(?:th)?)? |[Ss]t\.? ?|[cp])?"
+    r"(?<![\w/-])(?P<word>(?:FIGO|AJCC|UICC) ?(?:20\d\d|\d(?:th)?)? |(?:y?[cp])[Ss]tage |[Ss]t\.? ?|[cp])?"
     r"(?P<stage>(?:IV|I{1,3})(?P<letter>[A-Dabc])?)(?:[1-3][rpRP]?)?(?![\w/+-])"
 )
 _NUMBERS_ANOTHER_THING = re.compile(
-    r"\b(?:stages?|stg|figo|phase|type|class|grade|level|group|tier|nyha|ckd|iss|rai|siewert|who|arbor)\W{1,2}$"
+    r"\b(?:stages?|stg|figo|phase|type|class|grade|level|group|tier|nyha|ckd|iss|rai|siewert|who"
+    r"|arbor)\W{1,2}$"
 )
 _TNM_BEFORE = re.compile(rf"(?:{TNM})[ ,(=)]{{1,4}}$")
 _BESIDE = re.compile(r"(?: ?\([^()]{1,25}\))?[ ,(]{1,3}")
+_ANSWER = r"(?<=[:|?=] )(?:{})(?= ?(?:[.,;|]|$))"
 _STAND_INS = (
     ("then", re.compile(r"(?<=[\w)] )>{1,3}(?= [A-Za-z]{2})")),
     ("query", re.compile(r"(?<![\w)])\?(?=[A-Za-z])")),
-    ("none", re.compile(r"(?<=[:|] )(?:no|nil)(?= ?(?:[.,;|]|$))", re.I | re.M)),
+    ("answer is no", re.compile(_ANSWER.format("no|n|nil|none|never|false"), re.I | re.M)),
+    ("answer is unknown", re.compile(_ANSWER.format(r"unknown|unk|n/a|tbd|\?"), re.I | re.M)),
+    *(
+        (f"{line}l", re.compile(rf"\b(?:L{line}(?=:)|(?i:line|lot) ?#?{line}\b(?![/.-]\d))"))
+        for line in range(1, 6)
+    ),
 )
+# Alone it would be a vertebra.
+_LINE_OPENS_A_ROW = re.compile(r"^L([1-5])(?= )", re.M)
 _LATER_ITEM = re.compile(r"(?<= )\(?[2-9]\)(?= [A-Za-z])")
 _FIRST_ITEM = re.compile(r"(?<!\S)\(?1\) ")
 _REACH = 30
@@ -42,6 +51,8 @@ def shorthand_tokens(text: Text, mentions: list[Mention], vocabulary: Vocabulary
             yield Token("extent", *found.span(), frozenset({"stage"}), value=stages)
     for phrase, pattern in _STAND_INS:
         yield from (_cue(phrase, found) for found in pattern.finditer(text.written))
+    if len(lines := list(_LINE_OPENS_A_ROW.finditer(text.written))) > 1 and lines[0][0] == "L1":
+        yield from (_cue(f"{found[1]}l", found) for found in lines)
     if first := _FIRST_ITEM.search(text.written):
         yield from (_cue("then", found) for found in _LATER_ITEM.finditer(text.written, first.end()))
 
@@ -50,7 +61,9 @@ def _cue(phrase: str, found: re.Match[str]) -> Token:
     """What was found, as if it were the phrase."""
     rules = _rules()[phrase]
     roles = frozenset().union(*(rule.gives for rule in rules))
-    return Token("cue", *found.span(), roles, rules=tuple(rule for rule in rules if rule.direction != "none"))
+    return Token(
+        rules[0].token, *found.span(), roles, rules=tuple(rule for rule in rules if rule.direction != "none")
+    )
 
 
 @cache

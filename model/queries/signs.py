@@ -16,6 +16,7 @@ _DISTANT = re.compile(
     r"|pleura\w*|retroperiton\w+|non ?regional|visceral)\b(?! (?:cancer|ca|adeno\w*|carcinoma|primary)\b)"
 )
 _NODE_COUNT = re.compile(r"\b(?:\d+|one|two|three) ?(?:/|of|out of) ?(?:\d\d?|two|three|four)\b(?!/)")
+_IN_SOME_OF_THEM = re.compile(r"(?: \w+)? in \d\d? (?:of|out of) \d\d?\b(?! (?:core|frag|sample|bio))")
 # Sites of spread, with the cancers for which each may be home.
 _PRIMARIES = {
     "liver": ("liver cancer", "biliary tract cancer"),
@@ -23,7 +24,16 @@ _PRIMARIES = {
     "bone": ("sarcoma", "bone cancer"),
 }
 _SITE_BEFORE = re.compile(rf"\b({'|'.join(_PRIMARIES)}) $")
-_SITE_AFTER = re.compile(rf" (?:in|to) (?:the )?({'|'.join(_PRIMARIES)})s?\b(?! (?:ca|marrow|primary))")
+_SITE_AFTER = re.compile(
+    rf" +(?:(?:in|to|with) (?:the )?|(?<=ce )|(?<=pse ))({'|'.join(_PRIMARIES)})s?\b(?! (?:ca"
+    rf"|marrow|primary))"
+)
+_EVERYDAY = re.compile(r"early|locali[sz]ed|advanced|progressive|definitive|disseminated")
+_THE_CANCER = re.compile(r"disease|tumou?r|stage|chemo|radi|surgery|therapy|treatment")
+_SHORT_LINE = re.compile(r"\dl")
+_LITRES_OR_NODES = re.compile(
+    r"\b(?:o2|oxygen|nc|nasal|ns|saline|fluids?|drained|station|\d\d?r)\b|l/min|l (?:nodes?|ln)\b"
+)
 _NODES_REACH = 60
 _NAME_REACH = 25
 
@@ -37,17 +47,39 @@ def is_of_the_cancer(token: Token, sentence: Sentence, chart: Chart, diagnosis: 
     is_planned = "plan" in token.context and token.roles.isdisjoint(_STATED_EVEN_IN_A_PLAN)
     if not is_the_patients(token) or is_planned or token.context.keys() & {"advice", "doubtful"}:
         return False
-    if _is_hedged(token, sentence):
+    if (
+        _is_hedged(token, sentence)
+        or _is_no_line(token, chart)
+        or _is_an_everyday_word(token, sentence, chart)
+    ):
         return False
     diseases = [one for one in sentence.tokens if one.kind == "disease"]
     if any(one.id != diagnosis and _describes_an_illness(token, one, chart) for one in diseases):
         return False
     cancers = [one for one in diseases if "cancer" in one.roles and "siteless" not in one.roles]
     if not cancers or diagnosis is None:
-        return "history section" not in sentence.section
+        return "history section" not in sentence.section or any(
+            role.endswith(" line") for role in token.roles
+        )
     nearest = min(cancers, key=lambda one: max(one.start - token.end, 2 * (token.start - one.end)))
     is_akin = chart.vocabulary.is_a(diagnosis, nearest.id) or chart.vocabulary.is_a(nearest.id, diagnosis)
     return is_akin or nearest.context.keys().isdisjoint(("past", "history"))
+
+
+def _is_an_everyday_word(token: Token, sentence: Sentence, chart: Chart) -> bool:
+    """In prose that names no cancer, as "early in the morning" and "localized pain" do not."""
+    if sentence.is_terse or not _EVERYDAY.fullmatch(chart.text.lowered, token.start, token.end):
+        return False
+    is_about_it = _THE_CANCER.search(chart.text.lowered, sentence.start, sentence.end)
+    return not (is_about_it or any("cancer" in one.roles for one in sentence.tokens))
+
+
+def _is_no_line(token: Token, chart: Chart) -> bool:
+    """ "2L" is also two litres, and "4L" a station of lymph nodes."""
+    lowered = chart.text.lowered
+    if not _SHORT_LINE.fullmatch(lowered, token.start, token.end):
+        return False
+    return bool(_LITRES_OR_NODES.search(lowered, max(0, token.start - 12), token.end + 14))
 
 
 def _is_hedged(token: Token, sentence: Sentence) -> bool:
@@ -72,11 +104,14 @@ def _describes_an_illness(token: Token, disease: Token, chart: Chart) -> bool:
         return False
     between = chart.text.written[disease.end : token.start]
     is_its_stage = "stage" in token.roles and 0 <= token.start - disease.end <= 2 and "," not in between
-    return is_its_stage or 0 <= disease.start - token.end <= 1
+    is_its_state = "untreated" in token.roles and not between.strip(" (") and disease.end <= token.start
+    return is_its_stage or is_its_state or 0 <= disease.start - token.end <= 1
 
 
 def is_distant(token: Token, sentence: Sentence, chart: Chart) -> bool:
     """Spread to the nearby lymph nodes is also called metastatic."""
+    if _IN_SOME_OF_THEM.match(chart.text.lowered, token.end):
+        return False
     nearby = [one for one in sentence.tokens if abs(one.start - token.end) < _NODES_REACH]
     if not any("nodes" in one.roles for one in (*nearby, *sentence.lead)):
         return True

@@ -40,10 +40,11 @@ _ORGANS = {
         "oropharyngeal": "tonsil bot",
     }.items()
     for word in words.split()
-}
+} | {"anal verge": "rectal"}
 _SPECIMEN = re.compile(
-    r"^[^\n:]{0,70}\b(?:biops(?:y|ies)|bx|\w+ectomy|resection|excision|curettage)\b", re.I | re.M
+    r"(?:^|(?<=: ))[^\n:]{0,70}\b(?:biops(?:y|ies)|bx|\w+ectomy|resection|excision|curettage)\b", re.I | re.M
 )
+_WITH_ITS_EXTENT = re.compile(r"m[A-Z]{2}|MBC")
 _OF_AN_ORGAN = re.compile(r" of ")
 _MOST_WORDS = 3
 _MOST_PARENTS = 2
@@ -123,17 +124,24 @@ class _Parts:
         whole, (part_start, part_end) = replace(cancer, id=found[0]), found[1]
         first, last = min(cancer.start, part_start), max(cancer.end, part_end)
         is_parted = any(first <= m.start < last for m in self.taken if m is not cancer)
+        # The span of "mUC" must stay, as it also says that the cancer has spread.
+        is_parted |= bool(_WITH_ITS_EXTENT.match(self.text, cancer.start))
         return whole if is_parted or first < start or last > end else replace(whole, start=first, end=last)
 
     def sites(self, start: int, end: int) -> Iterator[Part]:
         for words, span in self._phrases(start, end):
             site = self._cancer_named(f"{words} cancer")
-            if site and site not in SITELESS_CANCERS and not _SPREAD_FOLLOWS.match(self.text, span[1]):
+            is_spared = self.text.endswith(("no ", "No ", "without "), 0, span[0])
+            if (
+                site
+                and site not in SITELESS_CANCERS
+                and not (is_spared or _SPREAD_FOLLOWS.match(self.text, span[1]))
+            ):
                 yield site, span
 
     def _at_sites(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
         """The organ stands beside the histology, or beside a mass."""
-        if cancer.id == NEOPLASMS and any(reaches[1][0] <= m.start < reaches[0][1] for m in self.placed):
+        if cancer.id == NEOPLASMS and self.placed:
             return
         if self.placed:
             # After another cancer, an organ that was biopsied is more often where that has spread.

@@ -15,12 +15,15 @@ from trialsift.model.text.tokens import Token
 _NOT_THE_PATIENTS = frozenset({"family section", "advice section", "uncertain section"})
 _VALUE = r"(?P<value>\d{1,3}(?:\.\d{1,3})?)"
 _IS = r"(?: (?:of|is|was|index|score|level))*[ :=|~(]{0,5}"
+_STAIN = r"(?:[ :|(,+-]|\b(?:positive|negative|pos|neg|ihc|in|strong)\b){1,9}"
 # Ways of writing a value that only charts have. A `plus` is added to the value.
 _SHORTHAND = [
     (measure, re.compile(rf"(?<![\w.-])(?:{pattern})"))
     for measure, pattern in (
-        ("ecog", r"(?:ecog|ps)-?(?P<value>[0-4])\b(?!\+)"),
-        ("ecog", r"ecog (?:ps )?(?:of |is )?(?P<value>)zero\b"),
+        ("ecog", r"(?:ecog|ps)-?(?P<value>[0-4])\b(?!\+| ?[-/] ?[1-4]\b)"),
+        ("ecog", r"(?:ecog|ps)(?: ps)?[ :=-]{0,2}[0-3] ?[-/] ?(?P<value>[1-4])\b(?![/.-]\d)"),
+        ("ecog", r"(?<!cns )who (?P<value>[01])(?=[).,;]|$)"),
+        ("ecog", r"ecog (?:ps )?(?:of |is )?(?P<value>zero)\b"),
         ("testosterone", rf"t <?{_VALUE} ng/dl"),
         ("weight", rf"(?<=, ){_VALUE} kg(?=[,.]|$)"),
         ("saturation", r"sats? (?P<value>[7-9]\d|100) ?%"),
@@ -39,10 +42,19 @@ _SHORTHAND = [
         ("blasts", rf"{_VALUE} ?% (?:(?:marrow|bm|myeloid|b|lymphoid) )?(?:myelo|lympho)?blasts\b"),
         ("plasma-cells", rf"{_VALUE} ?% (?:(?:mono)?clonal |kappa |lambda )?(?:plasma cells|pcs?)\b"),
         ("ki-67", rf"(?:ki.?67|mib.?1)(?: proliferat\w+)?{_IS}>?{_VALUE} ?%"),
+        ("gleason", r"(?:(?<=gg\d )|(?<=group \d ))\((?P<value>[3-5]) ?\+ ?(?P<plus>[3-5])\b"),
+        ("grade-group", r"gg ?(?P<value>[1-5])\b"),
+        ("er", rf"(?:er|o?estrogen receptor){_STAIN}{_VALUE} ?%"),
+        ("pr", rf"(?:pg?r|progesterone receptor){_STAIN}{_VALUE} ?%"),
+        ("pain", r"pain(?: is| of| rated)?:? (?P<value>\d|10)/10\b(?!/)"),
+        ("who-class", r"who[ -](?:fc|functional class) (?P<value>[1-4]|iv|i{1,3})\b"),
+        ("bcr-abl", rf"bcr[:/-]{{1,2}}abl1?(?: (?:pcr|transcripts?|p210))*{_IS}{_VALUE} ?%"),
         ("tmb", rf"[bt]?tmb(?:[ -](?:high|low|h|l))?{_IS}{_VALUE}(?![\d%/-])"),
         ("tmb", rf"{_VALUE} ?(?:mut\w*|mt?)(?: ?/ ?| per )(?:mb|megabase)"),
     )
 ]
+_SHARING = re.compile(r" (?:and|&) | ?[/(] ?")
+_IN_WORDS = {"zero": "0", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NORMAL_RANGE = re.compile(
     r"\W{0,3}(?:[hl] )?[(\[](?:ref\w*\W*|normal\W*|nl\W*|range\W*)*(?:[\d.]+ ?- ?|uln\W*|< ?)(\d+(?:\.\d+)?)"
 )
@@ -55,6 +67,26 @@ _IN_URINE = re.compile(r" ?(?:wbcs?|cells)? ?(?:/|per) ?(?:hpf|high.power)")
 _CHANGE = re.compile(r"\bfrom $")
 _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)[^\d]*$")
 _SERIES_WORDS = frozenset({"to", "in", "on", "now", "preop", "at", "diagnosis", "dx"})
+_NAME_NO_MEASURE = frozenset(
+    {
+        "gr",
+        "x",
+        "vaf",
+        "af",
+        "karyotype",
+        "he",
+        "she",
+        "out",
+        "ttf",
+        "cycle",
+        "case",
+        "page",
+        "mrn",
+        "room",
+        "block",
+    }
+)
+_LONGEST_NAME = 4
 _REACH = 24
 
 
@@ -77,11 +109,17 @@ def read_values(chart: Chart, patient: Patient) -> None:
             before = max(sentence.start, value.start - _REACH), value.start
             is_earlier = _EARLIER.search(lowered, *before) or _BACK_THEN.match(lowered, value.end)
             is_no_result = _AIMED_AT.search(lowered, *before) or _IN_URINE.match(lowered, value.end)
-            if not (is_no_result or (is_earlier and value.id in values)):
+            is_outranked = value.id in values and (is_earlier or _is_a_lesser_grade(value, values[value.id]))
+            if not (is_no_result or is_outranked):
                 values[value.id] = value
     if ecog := values.pop("ecog", None):
         patient.ecog, patient.spans["ecog"] = min(4, int(ecog.value)), chart.span(ecog.start, ecog.end)
     patient.measures = [_measure(value, chart) for value in values.values()]
+
+
+def _is_a_lesser_grade(value: _Value, earlier: _Value) -> bool:
+    """Of several cores, the worst grades the prostate."""
+    return value.id in ("gleason", "grade-group") and value.value < earlier.value
 
 
 def _measure(value: _Value, chart: Chart) -> Measure:
@@ -109,7 +147,9 @@ def _values_in(sentence: Sentence, chart: Chart) -> list[_Value]:
 def _shorthand(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
     for measure, pattern in _SHORTHAND:
         for found in pattern.finditer(chart.text.lowered, sentence.start, sentence.end):
-            value = float(found["value"] or 0) + float(found.groupdict().get("plus") or 0)
+            value = float(_IN_WORDS.get(found["value"], found["value"])) + float(
+                found.groupdict().get("plus") or 0
+            )
             yield _Value(measure, value, "%" if "%" in found[0] else "", *found.span())
 
 
@@ -117,6 +157,8 @@ def _readings(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
     for reading in readings_in(sentence.tokens, chart.text):
         name = reading.names[0]
         if name == "age" or reading.is_second or not (name in scales() or _is_a_score(reading, chart)):
+            continue
+        if _is_anothers_value(reading, sentence, chart):
             continue
         start, end = min(one.start for one in reading.tokens), max(one.end for one in reading.tokens)
         number = next((one for one in reading.tokens if one.kind == "number"), None)
@@ -126,16 +168,24 @@ def _readings(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
         yield from (_Value(key, value, unit, start, end) for key in reading.names)
 
 
+def _is_anothers_value(reading: Reading, sentence: Sentence, chart: Chart) -> bool:
+    """ "AST and ALT" may share a number, but "creatinine pending, Hgb" do not."""
+    name, number = reading.tokens[0], reading.tokens[-1]
+    between = (one for one in sentence.tokens if name.end <= one.start < number.start)
+    other = next((one for one in between if one.kind == "measure" and one.id != name.id), None)
+    return other is not None and not _SHARING.fullmatch(chart.text.lowered, name.end, other.start)
+
+
 def _value_of(reading: Reading, number: Token | None, chart: Chart) -> float:
-    """Of a range the lower end, since between two grades the better hides no trial."""
+    """Of a range the lower end, but of two ECOG grades the worse, so that no limit is passed in error."""
     quantity, lowered = reading.quantity, chart.text.lowered
-    if quantity.low == -inf and reading.names[0] == "pd-l1-tps":
+    if quantity.low == -inf and reading.names[0] in ("pd-l1-tps", "pd-l1-cps"):
         return quantity.high * 0.99
     is_range = -inf < quantity.low < quantity.high < inf
     if number and is_range and _CHANGE.search(lowered, max(0, number.start - _REACH), number.start):
         reached = _LAST_NUMBER.search(lowered, number.start, number.end)
         return quantity.low if reached and float(reached[1]) == quantity.low else quantity.high
-    return quantity.value
+    return quantity.high if is_range and reading.names[0] == "ecog" else quantity.value
 
 
 def _last_in_series(first: Token, sentence: Sentence) -> Token:
@@ -175,8 +225,15 @@ def _is_a_score(reading: Reading, chart: Chart) -> bool:
         return False
     if before and _is_no_measure(before[-1], unit):
         return False
+    if not _could_name_a_measure(reading.names[0]):
+        return False
     is_an_acronym = _ACRONYM.search(chart.text.written, max(0, number.start - _REACH), number.start)
     return bool(is_an_acronym or "/" in unit or _ENDS_A_VALUE.match(chart.text.lowered, number.end))
+
+
+def _could_name_a_measure(name: str) -> bool:
+    words = name.split()
+    return len(name) > 1 and len(words) <= _LONGEST_NAME and _NAME_NO_MEASURE.isdisjoint(words)
 
 
 def _is_no_measure(name: Token, unit: str) -> bool:

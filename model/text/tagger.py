@@ -25,7 +25,7 @@ from trialsift.model.vocabulary.table import Guard, Vocabulary
 
 _START = attrgetter("start")
 _NEXT_WORD = re.compile(r" (?!(?:and|or|with|in)\b)[A-Za-z]")
-_BREAK = re.compile(r"[.;:\n]")
+_BREAK = re.compile(r"[.;:]")
 
 
 class _Entry(Struct, gc=False):
@@ -98,7 +98,7 @@ class Tagger:
             start = end - entry.length
             if entry.needs_capitals and not typed and text[start + 1 : end].islower():
                 continue
-            if entry.has_gap and _is_accidental(text, start, end, names):
+            if "\n" in text[start:end] or (entry.has_gap and _is_accidental(text, start, end, names)):
                 continue
             if start < taken:
                 if entry.length <= taken - names[-1].start:

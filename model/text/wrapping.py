@@ -1,13 +1,14 @@
 """Joins the lines that a page's edge broke."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from trialsift.model.text.outline import BULLET
 
 _OPEN_ENDED = re.compile(
-    r"(?:[,&]|\w-|[a-z]/| \+|[-=]>|\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from"
-    r"|was|were|is|are|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|NOT|FOR|WITH|AND|OF|THE))$"
+    r"(?:[,&]|\w-|[a-z]/| \+|[-=]>|(?<!/)\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from"
+    r"|was|were|is|are|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|NOT|FOR"
+    r"|WITH|AND|OF|THE))$"
 )
 _LABEL = re.compile(r"[A-Za-z][\w /&()-]{0,40}:(?:\s|$)|[A-Z][A-Z /&-]{5,}$")
 _DATE_OR_LINE = re.compile(r"\d{1,4}[/-]\d|(?:19|20)\d\d\b\W|\dL\b")
@@ -28,7 +29,7 @@ def unwrap(text: str) -> str:
     pairs = [(row, below.lstrip()) for row, below in pairwise([*ends, ""])]
     sure = [page.runs_on(row, below) for row, below in pairs]
     lengths = (len(row) for row, is_sure in zip(ends, sure, strict=True) if is_sure)
-    width = max((length for length in lengths if length <= _WIDEST_PAGE), default=0)
+    width = max((length for length in lengths if length <= _WIDEST_PAGE), default=0) or _justified(ends)
     joined = []
     for row, (end, below), is_sure in zip(rows, pairs, sure, strict=True):
         if is_sure or (_is_full(end, below, width) and page.may_follow_a_full_line(end, below)):
@@ -38,6 +39,17 @@ def unwrap(text: str) -> str:
         else:
             joined.append(f"{row}\n")
     return "".join(joined)[:-1]
+
+
+def _justified(rows: list[str]) -> int:
+    """The width of a paragraph of three lines or more in which each but the last is full, or else 0."""
+    for is_text, group in groupby(rows, bool):
+        lines = list(group)
+        width = max(map(len, lines))
+        is_prose = is_text and len(lines) > 2 and width <= _WIDEST_PAGE and lines[-1].endswith(".")
+        if is_prose and all(_is_full(row, below, width + _RAGGED - 2) for row, below in pairwise(lines)):
+            return width
+    return 0
 
 
 def _is_full(row: str, below: str, width: int) -> bool:

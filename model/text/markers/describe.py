@@ -13,16 +13,18 @@ from trialsift.model.text.markers.scores import PD_L1
 from trialsift.model.vocabulary.derived import change_of, gene_of, symbol_of
 from trialsift.model.vocabulary.table import Vocabulary
 
-_LIST_GAP = re.compile(r"[ )\-]*(?:[,/(&]|,? ?\b(?:and/or|and|or|nor)\b) ?(?:anti-? ?)?")
+_LIST_GAP = re.compile(r"[ )\-]*(?:[,/(&]|,? ?\b(?:and/or|and|or|nor)\b) ?(?:anti-? ?|of |in )?")
 _HIGH_PD_L1 = "marker:PD-L1-high"
 _BARE = frozenset({"bare"})
 # A name such as MSI-H is its own result, but one such as PR is not.
 _UNSAID = frozenset({"unsaid"})
 _PENDING = _BARE | {"pending"}
+_EQUIVOCAL = frozenset({"equivocal"})
 _AIM = _BARE | {"aim"}
 _CONJUNCTION = re.compile(r"[/(&]|and|or")
 _SCREENED = re.compile(r":| (?:not detected|wild|wt\b)")
 _LABEL_GAP = re.compile(r": | [|-] ")
+_WHOLE_EXON = re.compile(r"exon\d+")
 _PATHWAY = re.compile(r"-[a-z]+\d?\b(?<!positive)(?<!negative)| (?:pathway|axis|signal)")
 
 
@@ -121,20 +123,33 @@ def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
         items.append(marker)
         gap = following and _LIST_GAP.fullmatch(lowered, marker.after.end, following.name.start)
         marker.is_listed = bool(gap)
-        if gap and not marker.after and following.name.polarity == "positive":
+        # In "loss of MLH1 and PMS2, HER2 negative", the list is over at the comma.
+        is_over = gap and has_conjunction and items[0].before and gap[0].strip(" )") == ","
+        if gap and not is_over and _awaits_a_verdict(marker) and following.name.polarity == "positive":
             has_conjunction |= bool(_CONJUNCTION.search(gap[0]))
             continue
         # Commas alone also part unrelated findings, as in "BRCA2, HER2 negative".
         is_a_row = len(items) > 2 or bool(_SCREENED.match(lowered, marker.name.end))
-        is_screened = is_a_row and (marker.after.polarity == "negative" or marker.after.is_question)
+        is_screened = is_a_row and (_is_without_a_finding(marker) or marker.after.alterations == ["mutation"])
         if has_conjunction or is_screened:
             _share(items)
         items, has_conjunction = [], False
 
 
+def _awaits_a_verdict(marker: Marker) -> bool:
+    """It is only named, perhaps with the exons that were looked at."""
+    after = marker.after
+    names_only_exons = bool(after.changes) and all(map(_WHOLE_EXON.fullmatch, after.changes))
+    return not after or (names_only_exons and not (after.polarity or after.alterations))
+
+
+def _is_without_a_finding(marker: Marker) -> bool:
+    return marker.after.polarity == "negative" or marker.after.is_question or marker.after.is_pending
+
+
 def _share(items: list[Marker]) -> None:
     for marker in items[:-1]:
-        if not marker.before:
+        if not marker.before and (not marker.after or _is_without_a_finding(items[-1])):
             marker.after = _shared(items[-1].after, marker.after)
     for marker, following in pairwise(items):
         if not following.is_described:
@@ -174,7 +189,9 @@ def mentions_of(marker: Marker) -> list[Mention]:
 def _context(marker: Marker, polarity: Polarity) -> frozenset[str]:
     before, after = marker.before, marker.after
     if after.is_pending or before.is_pending or (after.is_test and not marker.is_described):
-        return _PENDING
+        return _PENDING | _EQUIVOCAL if after.is_equivocal else _PENDING
+    if after.is_equivocal and not (after.polarity or after.alterations):
+        return _EQUIVOCAL
     is_only_named = marker.name.kind == "gene" and not marker.is_described
     is_bare = not after.polarity and (after.is_question or before.is_question or is_only_named)
     if is_bare and polarity == "positive":

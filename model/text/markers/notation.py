@@ -34,6 +34,8 @@ DNA_CHANGE = (
 _EXON = re.compile(EXON_CHANGE)
 _PROTEIN_PREFIX = re.compile(rf"p\.? ?\(?(?={_RESIDUE}\d)")
 _SPELT_OUT = re.compile(_THREE_LETTERS)
+# What a frameshift goes on to, and where it stops, only some reports say.
+_FRAMESHIFT = re.compile(r"[A-Z]?fs[A-Z*\d]*")
 _LOWER_EDIT = re.compile(_EDIT, re.I)
 
 # Sites so well known that clinicians leave the gene out.
@@ -79,7 +81,8 @@ def read_changes(written: str) -> list[str]:
     if prefix := _PROTEIN_PREFIX.match(written):
         written = written[prefix.end() :]
     short = _SPELT_OUT.sub(lambda name: _AMINO_ACIDS[name[0]], written).upper().replace("-", "_")
-    first, *others = _LOWER_EDIT.sub(lambda edit: edit[0].lower(), short).split("/")
+    edited = _LOWER_EDIT.sub(lambda edit: edit[0].lower(), short)
+    first, *others = _FRAMESHIFT.sub("fs", edited).split("/")
     # X stands for any residue, which is what the bare site means.
     return [first.removesuffix("X"), *(first[:-1] + residue for residue in others)]
 

@@ -27,18 +27,22 @@ _WORDS = {
     "negative": r"negativ(?:e|ity)(?! for)|neg(?! for)|wild[ -]?type|wt|(?:un|non-? ?|not )(?:mutated|mutant"
     r"|amplified|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
-    r"|proficient|stable(?! disease)|intact|retained|preserved|[fcs]?ish ?-(?! ?\w)"
+    r"|proficient|stable(?! disease)|intact|retained|preserved|conserved|[fcs]?ish ?-(?! ?\w)"
     r"|(?<=\w[ -])normal(?! (?:tissues?|cells?|range|limits?|for|in|of|(?:\w+ )?function)\b)"
     r"|0(?:\+|(?=[/-]1\+))|unmeth|unmut|allred (?:score )?[0-2](?:/8)?|(?<=r )[02]/8"
-    r"|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))",
+    r"|(?<=[:|] )no(?= ?(?:[,;.|\n]|$))|(?<=[:|] )nd(?= ?(?:[,;.|\n]|$))",
     "low": r"(?:ultra-?)?low(?![ -](?:grade|risk|dose))",
     "positive": r"positiv(?:e|ity)(?! for)|pos|(?:hyper)?methylated|[fcs]?ish ?\+"
+    r"|(?:(?<=diffuse )|(?<=ly )|(?<=focal )|(?<=strong ))\+"
     r"|allred (?:score )?[3-8](?:/8)?|(?<=r )[3-8]/8",
     "high": r"high(?![ -](?:grade|risk|dose))",
     "equivocal": r"equivocal|indeterminate|inconclusive",
     "pending": r"pending|unknown|awaited|qns|sent|requested|ordered"
-    r"|not (?:yet )?(?:tested|done|known|performed|assessed)"
-    r"|(?:cannot|could not) be (?:determined|assessed)",
+    r"|not (?:yet )?(?:tested|done|known|sent|performed|assessed|evaluated|back|resulted|available"
+    r"|reported|run)"
+    r"|(?:cannot|could not) be (?:determined|assessed|evaluated|excluded|performed|interpreted|called)"
+    r"|no (?:result|call)|in (?:process|progress)|to follow|unavailable|outstanding|cancell?ed|n/a"
+    r"|quantity not sufficient|(?:un|in|non-?)evaluable",
     "question": r"status|test(?:s|ing|ed)?|analysis|assessment|determination|screening"
     r"|(?:must|should|will|to) be (?:known|determined|available|tested|assessed|evaluated|performed)",
     "therapy": r"inhibit\w+|tkis?|antibod\w+|mabs?|antagonists?|agonists?|block(?:ade|ers?|ing)"
@@ -47,8 +51,10 @@ _WORDS = {
 }
 _NAMED_WORDS = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _WORDS.items())
 _QUALIFIERS = (
-    r"activating|sensiti[sz]ing|sensitive|somatic|germline|pathogenic|deleterious|genomic|genetic|point|driver"
-    r"|likely|deep|biallelic|homozygous|common|uncommon|reportable|actionable|promoter|nuclear|evidence of"
+    r"activating|sensiti[sz]ing|sensitive|somatic|germline|pathogenic|deleterious|genomic|genetic"
+    r"|point|driver"
+    r"|likely|deep|biallelic|homozyg(?:ous|\.)?|common|uncommon|reportable|actionable|promoter"
+    r"|nuclear|evidence of"
 )
 _ASSAYS = (
     r"(?:(?:by|via|on) )?(?:ihc|immunohistochemi\w+|[fcs]?ish|in situ hybridi[sz]ation|ngs|pcr|sequencing)"
@@ -60,8 +66,8 @@ _ASSAYS = (
     r"|[tc]ps|tc|(?:proportion |combined positive )?score(?: \([tc]ps\))?(?: of)?"
 )
 _FILLER = (
-    rf"(?:[tc]ps|ratio) of|{_ASSAYS}|{_QUALIFIERS}|tumou?r|protein|receptors?|tyrosine|kinase"
-    r"|(?:exonuclease )?domain|all(?: four| 4)?"
+    rf"(?:[tc]ps|ratio) of|{_ASSAYS}|{_QUALIFIERS}|tumou?r|proteins?|receptors?|tyrosine|kinase"
+    r"|(?:exonuclease )?domain|bzip|copy[ -]number|chromosomal|stop[ -]gain(?:ed)?|in-?frame|all(?: four| 4)?"
     r"|pathway|checkpoint|monoclonal|small[ -]molecule|resistance|shows?|showed|is|was|are|were"
     r"|and|or|vs\.?|versus|either|e\.g\.|i\.e\.|including"
     r"|(?:on|in|of)(?= [<>]| less| at least)|of(?= \d)|intermediate|codons? \d{1,4}"
@@ -73,20 +79,22 @@ _OWN_ALTERATION = (
 )
 _FINDING = rf"(?P<found>{_FOUND}|positive for{_OWN_ALTERATION})"
 _DENIAL = rf"(?P<denial>(?:no|without|negative for){_OWN_ALTERATION})"
-# A report may give the result on a line of its own.
+# A report may give the result on a line of its own. Above a list, that line is a heading.
 _NEXT_LINE = (
     rf"[ \t:]{{0,4}}\n[ \t]{{0,8}}(?:result: ?)?"
     rf"(?=(?:negative|positive|equivocal|(?:not |none |no \w+ )?{_FOUND})"
-    r"[ .]{0,2}(?:[(\n]|$))"
+    r"[ .]{0,2}(?:\(|$|\n(?!\s*(?:[-*•]|\w+[,;] ))))"
 )
 NEXT = re.compile(
     rf"(?P<gap>{_NEXT_LINE}|\)? ?\.{{3,80}} ?|[ \t(),:=|/\[\]?-]{{0,5}})(?:(?P<change>{CHANGE})"
     rf"|(?:(?P<dna>{DNA_CHANGE})|{_NAMED_WORDS}|{_FINDING}|{_DENIAL}|{_FILLER})(?![a-z\d])"
     rf"|(?P<faint>1\+)|(?P<moderate>2\+)|(?P<strong>3\+)|(?P<score>{SCORE}))"
 )
-# A name spelt out in brackets, between its symbol and its result.
+# A name spelt out, or a method, in brackets between its symbol and its result.
 GLOSS = re.compile(
     r" \((?:[a-z ,-]|\d(?!\d)){15,70}\)(?=[ :-]{1,3}(?:negative|positive|(?:un)?methylated|status))"
+    r"| \((?!ex|itd|tkd|mut|amp|fus|[fcs]?ish)[a-z -]{3,14}\)(?=[ :|-]{1,3}(?:negative|positive"
+    r"|(?:not )?detected))"
 )
 _PLUS = r"\+(?!/-)|\s?\(\+\)|\s\+(?=$|[,/;).\n]| \()|\s?\+ve"
 # A hyphen is a minus sign unless a word hangs on it, here or later as in "EGFR- or ALK-positive".
@@ -106,12 +114,13 @@ PREVIOUS = re.compile(
 )
 # The words that describe a gene from directly before it.
 ADJECTIVE = re.compile(
-    r"mutant|mutated|amplified|deleted|rearranged|wild|wt|low|high|overexpressing|un(?!known|detect)|non(?!e|s)"
+    r"mutant|mutated|amplified|deleted|rearranged|wild|wt|low|high|overexpressing|un(?!known"
+    r"|detect)|non(?!e|s)"
     r"|methylated|retained|intact|inactivat(?:ed|ing)|truncat(?:ed|ing)"
 )
 # Names of a test, which say nothing of its result.
 TEST_NAME = re.compile(
-    r"(?:dna )?mismatch.repair|mmr(?:.(?:ihc|proteins?|status))?|microsatellite(?:.status)?"
+    r"(?:dna )?mismatch.repair(?:.proteins)?|mmr(?:.(?:ihc|proteins?|status))?|microsatellite(?:.status)?"
 )
 # Stains and bands of a chromosome, whose names look like a codon: S100, p40, (q22;q12).
 FALSE_CODON = re.compile(r"(?:s100[abp]?|p\d{2,3}|p504s)(?![\w*])|q\d\d(?:\.\d|;)")

@@ -11,7 +11,7 @@ from trialsift.model.vocabulary.table import Guard, Vocabulary
 _KIDNEY_MEASURE = re.compile(
     r"\W{0,3}(?:(?:of|is|was|at least|below|above|less than|greater than) )*(?:[<>=\d]|\? ?\d)(?!\+|9 ?del)"
 )
-_KIDNEY_WORDS = re.compile(r"glomerul|creatinine|ml/min|kidney|renal (?!cell)|ckd")
+_KIDNEY_WORDS = re.compile(r"glomerul|creatinine|ml/min|kidney|\brenal (?!cell)|ckd")
 _BEFORE_A_WORD = re.compile(
     r"\b(?:a|the|test|was|were|is|are|be|been|has|have|not|of|at|for|in|to|brain|bone|liver) $"
 )

@@ -32,15 +32,21 @@ _DATED = re.compile(r" (?:in )?(?:\d\d?/)?(?:19|20)\d\d\b")
 _EVERYDAY_WORDS = frozenset({"all", "cup", "ups", "as", "cap", "hit", "pots", "chip", "doe", "ad", "ed"})
 _SPEAKS_OF_CANCER = re.compile(r"metasta|advanced|stage [1-4iv]|tumou?r|resectable")
 _BEFORE_A_DRUG = re.compile(
-    r"(?:\b(?:s/p|on|after|post|prior|then|failed|received|started|plus|adjuvant|adj|neoadjuvant|neoadj|induction|[1-5]l)"
+    r"(?:\b(?:s/p|on|after|post|prior|then|failed|received|started|plus|adjuvant|adj|neoadjuvant"
+    r"|neoadj|induction|[1-5]l)"
     r"[ -]|\w ?[/+] ?|> ?)$"
 )
 _AFTER_A_DRUG = re.compile(
     r" ?[/+] ?[a-z]|[ -](?:refractory|naive|exposed|maintenance|regimen)| ?[x?] ?\d\b| ?-+>"
 )
+_IS_A_SCORE = re.compile(r"[ :=]{1,3}(?:\d(?=[,;.)\n]|$| \(|/5)|score|high|low|intermediate)")
 _OF_THE_PROSTATE = re.compile(r"\b(?:psa|gleason|adt)\b")
 _AFTER_A_NUMBER = re.compile(r"\b\d+ ?$")
+_ROOM_AIR = re.compile(r"(?<=\bon )ra|ra (?:at rest|sats?)\b")
+_TREATED_WITH = re.compile(r" (?:on|controlled (?:on|with)) ")
 _AFTER_A_SHARE = re.compile(r"\d ?% (?:on )?$")
+# A lung function, and not prednisone.
+_PREDICTED = ("% pred", "%pred")
 _MINUS = re.compile(r" ?\(-\)| ?-ve\b|-(?=$|[,;.)\n])|(-) ")
 
 
@@ -51,6 +57,8 @@ def trusted_names(doubt: Doubt, names: list[Mention]) -> list[Mention]:
     for name in names:
         if meaning := defined.get(doubt.text[name.start : name.end]):
             name.id, name.kind = meaning.id, meaning.kind
+        if doubt.lowered.endswith(_PREDICTED, 0, name.end):
+            continue
         if meaning or name.end not in guards or settle(name):
             kept.append(name)
     return kept
@@ -114,6 +122,8 @@ class _Shorthand:
         """As in "MCV 90 fL", and "95% RA" for room air."""
         if name.end - name.start != 2:
             return False
+        if _ROOM_AIR.match(self.doubt.lowered, name.start):
+            return True
         is_upper = self.doubt.text[name.start : name.end].isupper()
         return self._follows(_AFTER_A_SHARE, name) or (not is_upper and self._follows(_AFTER_A_NUMBER, name))
 
@@ -124,6 +134,8 @@ class _Shorthand:
             return False  # 7.3 is no 7+3
         if written == "cis" and (doubt.has_capitals(name) or doubt.lowered.endswith(" in ", 0, name.start)):
             return False  # carcinoma in situ, or two changes on one allele
+        if doubt.has_capitals(name) and _IS_A_SCORE.match(doubt.lowered, name.end):
+            return False  # as in "IPI 3"
         if doubt.has_capitals(name) and name.id in self._spelt_out:
             return True
         if not (doubt.names_a_cancer or self._names_cancer_care):
@@ -145,7 +157,12 @@ class _Shorthand:
             return is_item and (doubt.typed or is_cued or self._is_in_a_history(name))
         if doubt.has_capitals(name):
             is_an_event = not is_cancer and _DATED.match(doubt.lowered, name.end)
-            if is_cued or is_an_event or (is_item and self._is_in_a_history(name)):
+            if (
+                is_cued
+                or is_an_event
+                or (not is_cancer and self._is_medicated(name))
+                or (is_item and self._is_in_a_history(name))
+            ):
                 return True
         elif written in _EVERYDAY_WORDS and not (
             name.start == 0 and doubt.lowered.startswith(" with ", name.end)
@@ -156,6 +173,16 @@ class _Shorthand:
             is_cancer and self._names_cancer_care and not any(map(self._is_cancer, self._diseases))
         )
         return doubt.typed and (is_cued or is_only_cancer)
+
+    def _is_medicated(self, name: Mention) -> bool:
+        """As in "RA on hydroxychloroquine"."""
+        at = bisect_left(self.names, name.end, key=attrgetter("start"))
+        return any(
+            drug.kind == "drug"
+            and _TREATED_WITH.fullmatch(self.doubt.lowered, name.end, drug.start)
+            and not self.vocabulary.is_a(drug.id, CANCER_DRUGS)
+            for drug in self.names[at : at + 1]
+        )
 
     def _is_in_a_history(self, name: Mention) -> bool:
         """After "history of", or listed with a sure disease of its sort: "HTN, MI" but not "HTN, ET"."""
