@@ -18,7 +18,7 @@ from trialsift.model.eligibility.requirements import (
     Setting,
     Staged,
     all_of,
-    any_of,
+    in_doubt,
     negated,
 )
 from trialsift.model.patient import State
@@ -31,36 +31,20 @@ STATES: tuple[State, ...] = get_args(State)
 TREATED = Received(CANCER_DRUGS, "current")
 METASTATIC = Staged("metastatic")
 
+# These say what kind of treatment is meant, and nothing of the disease.
+OF_A_LINE = frozenset({"adjuvant", "first line", "second line", "third line", "maintenance"})
+
 _PLAIN_STATES = (
-    "metastatic",
-    "advanced",
-    "regional",
-    "unresectable",
-    "resectable",
-    "early",
-    "relapsed",
-    "refractory",
-    "progressing",
-    "new",
-)
+    "metastatic", "advanced", "regional", "unresectable", "resectable", "early", "relapsed", "refractory",
+    "progressing", "new",
+)  # fmt: skip
 _LINES_HAD = {"first line": 1, "second line": 2, "third line": 3}
-_ADVANCED = frozenset(
-    f"as {state}"
-    for state in (
-        "metastatic",
-        "advanced",
-        "unresectable",
-        "relapsed",
-        "refractory",
-        "regional",
-        "stage",
-        *_LINES_HAD,
-    )
-)
+_BEYOND_CURE = ("metastatic", "advanced", "unresectable", "relapsed", "refractory", "regional", "stage")
+_ADVANCED = frozenset(f"as {state}" for state in (*_BEYOND_CURE, *_LINES_HAD))
 _EARLY = frozenset(f"as {state}" for state in ("adjuvant", "early", "resectable", "nonmetastatic"))
 _ONLY_SPOKEN_OF = frozenset({"aside", "allergy", "optional"})
 # Cues that narrow what stands beside them in a way that no atom holds.
-_NARROWING = frozenset({"if", "both", "subtype", "waiver", "aside", "allergy", "stop", "optional"})
+_NARROWING = frozenset({"if", "both", "subtype", "waiver", "aside", "allergy", "stop"})
 
 
 def is_spoken_of(token: Token) -> bool:
@@ -109,6 +93,19 @@ def measured(reading: Reading) -> Requirement:
     )
 
 
+def limits_in(tokens: list[Token]) -> list[Requirement]:
+    return [measured(one) for token in tokens if token.kind == "measure" for one in token.value or ()]
+
+
+def most_lines(token: Token) -> Requirement | None:
+    """That the patient has had no more lines of a treatment than its count."""
+    count = token.context.get("count")
+    if token.kind not in TREATMENTS or count is None or count.value.high == inf:
+        return None
+    most = count.value.high - count.value.is_strict
+    return Not(Received(token.id or CANCER_DRUGS, setting_of(token), int(most) + 1))
+
+
 def exemption_of(token: Token, is_sure: bool) -> Exemption:
     time = token.context.get("time")
     over = time.value.days if time and time.value.high == inf else None
@@ -139,7 +136,8 @@ def _illness(token: Token) -> Requirement:
         return Not(Has(token.id, least_grade=int(grade.high) + (not grade.is_strict)))
     least = int(grade.low) + grade.is_strict if grade else 0
     is_other = "other" in token.context or token.id == NEOPLASMS
-    return Has(token.id, states_of(token), _window(token), least, is_other)
+    is_ever = "history" in token.context or "cancer" in token.roles or "time" in token.context
+    return Has(token.id, states_of(token), _window(token), least, is_other, is_ever=is_ever)
 
 
 def _treatment(token: Token) -> Requirement:
@@ -156,15 +154,16 @@ def _treatment(token: Token) -> Requirement:
         return UNREAD
     setting = setting_of(token)
     is_ongoing = "ongoing" in context and "prior" not in context
+    if "brief" in context:
+        # Whoever has had no more than a cycle has not seen it fail.
+        return all_of((Not(Received(name, setting, has_failed=True)), UNREAD))
     if "count" not in context:
         return Received(name, setting, 1, _window(token), "failure" in context, is_ongoing)
     count: Quantity = context["count"].value
-    name = CANCER_DRUGS if name == ANY_TREATMENT else name
-    least, most = count.low + count.is_strict, count.high - count.is_strict
-    limits: list[Requirement] = [Received(name, setting, int(least))] if least >= 1 else []
-    if most != inf and not count.is_plain:
-        limits.append(Not(Received(name, setting, int(most) + 1)))
-    return all_of(limits)
+    least = count.low + count.is_strict
+    fewest = Received(token.id or CANCER_DRUGS, setting, int(least)) if least >= 1 else None
+    most = most_lines(token) if not count.is_plain or "only" in context["count"].gap else None
+    return all_of(filter(None, (fewest, most)))
 
 
 def _extent(token: Token) -> Requirement:
@@ -181,8 +180,10 @@ def _extent(token: Token) -> Requirement:
         return Not(TREATED)
     if "pretreated" in roles:
         return Received(ANY_TREATMENT)
+    if "remission" in roles:
+        return all_of((Received(ANY_TREATMENT), Not(Staged("progressing")), UNREAD))
     if "maintenance" in roles:
-        return any_of((TREATED, UNREAD))
+        return in_doubt(TREATED)
     # A trial of the second line is for those who have had the first.
     lines = _LINES_HAD[min(roles & _LINES_HAD.keys())] - ("prior" not in token.context)
     return Received(CANCER_DRUGS, "current", lines) if lines else Not(TREATED)

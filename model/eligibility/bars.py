@@ -1,37 +1,28 @@
 """Reads a list of things, any of which rules a patient out, with the exceptions to it."""
 
-from collections.abc import Callable, Iterator
-
 from msgspec import Struct
-from msgspec.structs import replace
 
 from trialsift.model.concepts import NEOPLASMS
 from trialsift.model.eligibility.atoms import (
+    OF_A_LINE,
     STATES,
     atom_of,
-    exemption_of,
-    has_unread_gap,
     is_spoken_of,
     is_unread,
 )
 from trialsift.model.eligibility.clauses import TARGETS
 from trialsift.model.eligibility.requirements import (
     UNREAD,
-    Atom,
-    Carries,
-    Exemption,
-    Has,
-    Not,
-    Received,
+    Diagnosed,
     Requirement,
     all_of,
     any_of,
     negated,
-    rewritten,
 )
 from trialsift.model.text.tokens import TREATMENTS, Token
 from trialsift.model.vocabulary.sorts import SURGERY
 
+_OPERATIONS = (SURGERY, "term:major-surgery")
 _SEPARATORS = frozenset({",", ";", "or", "/", "and", "examples", ":"})
 
 
@@ -73,7 +64,12 @@ def items_of(tokens: list[Token]) -> list[Item]:
             for one in items:
                 one.unread_after = True
             break
-        if token.kind in TARGETS and "aim" not in roles:
+        if "optional" in token.context:
+            continue
+        if item.names and "exact" in roles and "exact" in item.names[-1].roles:
+            # No tumor is asked to have two changes, as in "T315I or T315A".
+            items.append(item := Item(frozenset({"or"}), item.is_example, item.head, [token]))
+        elif token.kind in TARGETS and "aim" not in roles:
             item.names.append(token)
         elif "(" in roles:
             outer.append(item)
@@ -123,7 +119,7 @@ def _sort(token: Token) -> str:
 def any_present(tokens: list[Token], denial: Token | None = None) -> Requirement:
     """That the patient has one of the things listed. `denial` is the "no" that opens the list."""
     items = items_of(tokens)
-    facts = [[_fact(name, denial) for name in item.names] for item in items]
+    facts = [[_fact(name, item, denial) for name in item.names] for item in items]
     _share(items, facts)
     parts = []
     for item, own in zip(items, facts, strict=True):
@@ -147,18 +143,17 @@ def _is_narrowed_by(head: Item, item: Item, items: list[Item]) -> bool:
     return head.unread_after or not (is_announced or is_category) or (not head.names and head.is_judged)
 
 
-def _fact(name: Token, denial: Token | None) -> Requirement:
-    if is_spoken_of(name) or (
-        "bare" in name.roles and name.kind == "marker" and "examples" not in name.context
-    ):
+def _fact(name: Token, item: Item, denial: Token | None) -> Requirement:
+    is_unstated = "bare" in name.roles and name.kind == "marker" and "examples" not in name.context
+    if is_spoken_of(name) or is_unstated or (name.kind == "extent" and name.roles & OF_A_LINE):
         return UNREAD
-    if name.kind == "extent" and not name.roles.isdisjoint(
-        ("adjuvant", "maintenance", "first line", "second line", "third line")
-    ):
-        return UNREAD
-    if ("failure" in name.context and "resistance" in name.context["failure"].roles) or (
-        name.id == SURGERY and name.context.keys().isdisjoint(("time", "for cancer"))
-    ):
+    is_own_cancer = "cancer" in name.roles and "siteless" not in name.roles and "other" not in name.context
+    if is_own_cancer and any(one.kind in ("extent", "marker") for one in item.names):
+        # "Stage IV breast cancer" speaks of the diagnosis, and not of an earlier cancer.
+        return Diagnosed((name.id,))
+    is_resistance = "failure" in name.context and "resistance" in name.context["failure"].roles
+    is_any_operation = name.id in _OPERATIONS and name.context.keys().isdisjoint(("time", "for cancer"))
+    if is_resistance or is_any_operation:
         return all_of((atom_of(name), UNREAD))
     is_denied = name.context.get("negation", denial) is not denial
     return negated(atom_of(name)) if is_denied else atom_of(name)
@@ -185,33 +180,3 @@ def _share(items: list[Item], facts: list[list[Requirement]]) -> None:
             last.unread_after = item.unread_after
             if not item.has_opening:
                 facts[at - 1] += facts[at][len(facts[at]) - len(item.names) + 1 :]
-
-
-def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
-    """What a permission or an exception lets in."""
-    is_plain = not any(map(is_unread, tokens))
-    items = items_of(tokens)
-    # States that no name takes, as in "unless treated and stable".
-    loose = [state for state in STATES if any(state in token.roles for token in tokens)]
-    names = [
-        name for item in items for name in item.names if name.kind != "measure" and name.kind != "extent"
-    ]
-    for name in names:
-        exemption = exemption_of(name, is_plain or (len(items) > 2 and not has_unread_gap(name)))
-        if name.kind == "disease" and len({one.id for one in names}) == 1:
-            exemption = replace(exemption, states=tuple(loose))
-        yield exemption
-    if not names:
-        is_early = any("adjuvant" in token.roles for token in tokens)
-        yield Exemption("", is_plain and bool(loose or is_early), tuple(loose), "early" if is_early else "")
-
-
-def exempted(
-    requirement: Requirement, exemptions_of: Callable[[Has | Carries | Received], list[Exemption]]
-) -> Requirement:
-    def change(atom: Atom, is_wanted: bool) -> Requirement | None:
-        if is_wanted or not isinstance(atom, Has | Carries | Received) or not (more := exemptions_of(atom)):
-            return None
-        return Not(replace(atom, unless=tuple(dict.fromkeys((*atom.unless, *more)))))
-
-    return rewritten(requirement, change)

@@ -30,10 +30,10 @@ class Clause(Struct, gc=False):
     has_condition: bool = False
 
 
-def clauses_of(tokens: list[Token], stance: Stance) -> list[Clause]:
+def clauses_of(tokens: list[Token], stance: Stance, is_title: bool = False) -> list[Clause]:
     """`stance` is that of a plain statement here: a bar, under the exclusion criteria."""
     main, remarks = _without_remarks(tokens)
-    clauses = [_clause(part, stance) for part in _statements(main)]
+    clauses = [_clause(part, stance, is_title) for part in _statements(main)]
     remarked: list[Clause] = []
     for position, remark in remarks:
         owner = next(
@@ -107,7 +107,7 @@ def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
     yield tokens[start:]
 
 
-def _clause(tokens: list[Token], stance: Stance) -> Clause:
+def _clause(tokens: list[Token], stance: Stance, is_title: bool = False) -> Clause:
     clause = Clause(stance, tokens)
     if (at := _first(tokens, {"exception"})) and at[0]:
         clause.body, clause.exception = [*tokens[: at[0]], _end(at[1])], tokens[at[0] + 1 :]
@@ -115,9 +115,19 @@ def _clause(tokens: list[Token], stance: Stance) -> Clause:
         # "Except for X, ..." and "Exception: X" name what is let in.
         return Clause("permit", tokens[1:])
     body = clause.body
+    if is_title:
+        return clause
     verdict, duty = _first(body, _VERDICTS), _first(body, {"must"})
-    if verdict and not (duty and duty[0] < verdict[0] and _has(body[duty[0] : verdict[0]], *TARGETS)):
-        clause.stance = "bar" if "barring" in verdict[1].roles else "permit"
+    is_under_duty = verdict and duty and duty[0] < verdict[0] and _has(body[duty[0] : verdict[0]], *TARGETS)
+    if verdict and "permission" in verdict[1].roles and not is_under_duty:
+        if _opening_denial(body[:1]):
+            # "No chemotherapy is allowed."
+            clause.body = [*body[: verdict[0]], _end(verdict[1])]
+        elif not (stance == "want" and _admits_all(body, verdict)):
+            clause.stance = "permit"
+            return clause
+    elif verdict and not is_under_duty:
+        clause.stance = "bar"
         _drop_verdict(clause, verdict[0])
         return clause
     _take_case(clause, duty[0] if duty else None)
@@ -133,13 +143,24 @@ def _clause(tokens: list[Token], stance: Stance) -> Clause:
     return clause
 
 
+def _admits_all(body: list[Token], verdict: tuple[int, Token]) -> bool:
+    """ "Patients are eligible if" sets a condition for all, unless its subject picks some out."""
+    at, cue = verdict
+    has_condition = "if" in cue.gap or _first(body[at:], {"if", ":", "all of", "any of"})
+    subject = (
+        token for token in body[:at] if token.kind in TARGETS or token.roles & {"subgroup", "relative"}
+    )
+    return "admission" in cue.roles and bool(has_condition) and next(subject, None) is None
+
+
 def _drop_verdict(clause: Clause, at: int) -> None:
     """In "patients are excluded if they have X", the condition is the criterion."""
     body = clause.body
-    clause.has_condition = bool(_first(body[at:], {"if"})) and _has(body[:at], *TARGETS)
-    if clause.stance == "bar" and not _has(body[:at], *TARGETS):
+    if not _has(body[:at], *TARGETS):
         clause.body = [token for token in body[at + 1 :] if "if" not in token.roles] or body[-1:]
-    elif clause.stance == "bar" and not _first(body[at:], {"if"}):
+    elif _first(body[at:], {"if"}):
+        clause.has_condition = True
+    else:
         clause.body = [*body[:at], _end(body[at])]
 
 

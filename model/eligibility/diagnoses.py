@@ -6,7 +6,7 @@ from trialsift.model.concepts import NEOPLASMS, Span
 from trialsift.model.eligibility.requirements import UNREAD, Criterion, Diagnosed, Requirement, all_of, any_of
 from trialsift.model.eligibility.statements import Statement
 from trialsift.model.text.tokens import Token, Tokenizer
-from trialsift.model.vocabulary.cancers import are_apart
+from trialsift.model.vocabulary.cancers import are_apart, is_a_histology
 
 
 class CancerPools:
@@ -24,9 +24,9 @@ class CancerPools:
         ]
         headline = [token for title in titles for token in title.cancers]
         headline += (token for tokens in listed for token in tokens if "cancer" in token.roles)
-        self._headline = _sited(headline)
+        self._headline = self._sited(headline)
         self._is_headline_whole = all(listed) and not any(title.has_unread_cancer for title in titles)
-        self._named = [_sited(statement.cancers) for statement in statements]
+        self._named = [self._sited(statement.cancers) for statement in statements]
         self._by_cohorts: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for at, line in enumerate(criteria):
             if self._named[at]:
@@ -40,6 +40,7 @@ class CancerPools:
             for token, stance in title.names
             if token.kind == "disease" and stance == "want" and token.polarity == "positive"
         )
+        self._is_one_cancer = bool(self._headline) and self._is_headline_whole
         self._is_for_any = not self._headline and any(token.id == NEOPLASMS for token in headline)
         self._asked: dict[int, Requirement] = {}
         for cohorts, lines in self._by_cohorts.items():
@@ -90,7 +91,9 @@ class CancerPools:
             is_basket = not self._is_headline_whole or any(one.has_unread_cancer for one in self.statements)
             parts.append(
                 self._diagnosed(
-                    self._narrowest(self.every, [one for title in titles for one in _sited(title.cancers)]),
+                    self._narrowest(
+                        self.every, [one for title in titles for one in self._sited(title.cancers)]
+                    ),
                     is_basket,
                 )
             )
@@ -105,9 +108,9 @@ class CancerPools:
         ]
         pool = [one for at in lines for one in self._named[at]] + ([] if cohorts else self._headline)
         leading = [one for at in lines if self._top(at) == self._top(first) for one in self._named[at]]
-        is_open = any(self.statements[at].has_unread_cancer for at in lines) or (
-            self._is_for_any and len(leading) > 2
-        )
+        is_open = (
+            not self._is_one_cancer and any(self.statements[at].has_unread_cancer for at in lines)
+        ) or (self._is_for_any and len(leading) > 2)
         return self._diagnosed(self._narrowest(pool, leading), is_open)
 
     def _narrowest(self, pool: list[str], leading: list[str]) -> list[str]:
@@ -130,6 +133,7 @@ class CancerPools:
     def _diagnosed(ids: list[str], is_open: bool) -> Requirement:
         return any_of((Diagnosed(tuple(ids)), UNREAD)) if is_open else Diagnosed(tuple(ids))
 
-
-def _sited(cancers: list[Token]) -> list[str]:
-    return list(dict.fromkeys(token.id for token in cancers if "siteless" not in token.roles))
+    def _sited(self, cancers: list[Token]) -> list[str]:
+        """A histology such as "mucinous adenocarcinoma" only describes the cancers named beside it."""
+        named = dict.fromkeys(token.id for token in cancers if "siteless" not in token.roles)
+        return [one for one in named if not is_a_histology(one, self.vocabulary)] or list(named)

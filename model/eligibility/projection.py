@@ -106,7 +106,11 @@ def _named_traits(requirement: Requirement, vocabulary: Vocabulary) -> set[str]:
         atom = requirement.atom
         if isinstance(atom, Carries) and atom == Carries(atom.id):
             return {f"has:{atom.id}"}
-        if isinstance(atom, Has) and atom == Has(atom.id) and "cancer" in sorts_of(atom.id, vocabulary):
+        if (
+            isinstance(atom, Has)
+            and atom == Has(atom.id, is_ever=True)
+            and "cancer" in sorts_of(atom.id, vocabulary)
+        ):
             return {f"is:{atom.id}"}
         if isinstance(atom, Received) and atom == Received(atom.id) and vocabulary.get(atom.id):
             return {f"had:{atom.id}"} if "cancer drug" in sorts_of(atom.id, vocabulary) else set()

@@ -1,10 +1,13 @@
 """Sets each criterion against the rest of its trial, which may permit what it seems to bar."""
 
+from dataclasses import dataclass
+
 from msgspec.structs import replace
 
 from trialsift.model.concepts import CANCER_DRUGS
+from trialsift.model.eligibility.atoms import METASTATIC
 from trialsift.model.eligibility.binding import WIDE_CLASSES
-from trialsift.model.eligibility.diagnoses import CancerPools
+from trialsift.model.eligibility.exemptions import Exemptable
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
     UNREAD,
@@ -20,6 +23,7 @@ from trialsift.model.eligibility.requirements import (
     Staged,
     all_of,
     any_of,
+    in_doubt,
     leaves,
     negated,
     rewritten,
@@ -29,36 +33,136 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 Leaf = tuple[Atom, bool]
 
+_ANY = (CANCER_DRUGS, ANY_TREATMENT)
+_LEANINGS = {"early": "early", "resectable": "early", "new": "untreated", "refractory": "treated"}
+_OPPOSITES = {"early": "advanced", "advanced": "early", "untreated": "treated", "treated": "untreated"}
+_RIVAL_STATES = {"new": ("relapsed", "refractory"), "relapsed": ("new",)}
+
 
 def reconcile(
-    eligibility: Eligibility, statements: list[Statement], pools: CancerPools, vocabulary: Vocabulary
+    eligibility: Eligibility, statements: list[Statement], subjects: list[str], vocabulary: Vocabulary
 ) -> None:
+    """`subjects` are the diseases that the trial is about."""
     lines = [line for line in eligibility.criteria if line.requirement and line.requirement != UNREAD]
-    said = [(line.cohorts, list(leaves(line.requirement))) for line in lines if line.requirement]
-    permitted = [one for statement in statements for one in statement.permitted]
+    permitted = list(dict.fromkeys(one for statement in statements for one in statement.permitted))
     leeway = [one for statement in statements for one in statement.leeway if isinstance(one, Measured)]
     asked = [
-        (at, cohorts, leaf) for at, (cohorts, own) in enumerate(said) for leaf in own if _can_clash(leaf)
+        (line, leaf) for line in lines for leaf in leaves(line.requirement or UNREAD) if _can_clash(leaf)
     ]
-    titled = [
-        leaf
-        for leaf in leaves(eligibility.headline or UNREAD)
-        if isinstance(leaf[0], Staged) and leaf[0].state == "metastatic"
-    ]
-    for at, line in enumerate(lines):
-        others = titled + [
+    titled = list(leaves(eligibility.headline or UNREAD))
+    for line in lines:
+        others = [leaf for leaf in titled if leaf[0] == METASTATIC] + [
             leaf
-            for to, cohorts, leaf in asked
-            if (to != at or _is_numbered(leaf))
-            and (not line.cohorts or not cohorts or set(cohorts) & set(line.cohorts))
+            for other, leaf in asked
+            if (other is not line or _is_numbered(leaf))
+            and (not line.cohorts or not other.cohorts or set(other.cohorts) & set(line.cohorts))
         ]
-        if line.requirement:
-            line.requirement = rewritten(
-                line.requirement, _Context(others, permitted, leeway, pools, vocabulary).settle
-            )
+        rest = _Rest(others, titled, permitted, leeway, subjects, vocabulary)
+        line.requirement = rewritten(line.requirement or UNREAD, rest.settle)
     if eligibility.headline:
-        context = _Context([leaf for _, _, leaf in asked], permitted, [], pools, vocabulary)
-        eligibility.headline = rewritten(eligibility.headline, context.settle)
+        rest = _Rest([leaf for _, leaf in asked], titled, permitted, [], subjects, vocabulary)
+        eligibility.headline = rewritten(eligibility.headline, rest.settle)
+
+
+@dataclass
+class _Rest:
+    """What the trial says beside one line."""
+
+    others: list[Leaf]
+    titled: list[Leaf]
+    permitted: list[Exemption]
+    leeway: list[Measured]
+    subjects: list[str]
+    vocabulary: Vocabulary
+
+    def settle(self, atom: Atom, is_wanted: bool) -> Requirement | None:
+        own, leaf = atom if is_wanted else Not(atom), (atom, is_wanted)
+        if isinstance(atom, Measured):
+            looser = [one for one in self.leeway if one.names == atom.names and one != atom]
+            return _or_maybe(own, [one if is_wanted else negated(one) for one in looser])
+        if _is_numbered(leaf) and (
+            rivals := [one for one in self.others if _is_numbered(one) and one != leaf]
+        ):
+            # Several lists of stages are each for another sort of patient.
+            return _or_maybe(own, [one for one, _ in rivals])
+        if is_wanted or not isinstance(atom, Exemptable):
+            return in_doubt(own) if self._clashes(leaf) else None
+        if isinstance(atom, Has) and any(self.vocabulary.is_a(one, atom.id) for one in self.subjects):
+            # A trial that bars its own disease, or a class of them, means another or an earlier one.
+            atom = replace(atom, is_other=True)
+        if isinstance(atom, Carries) and leaf in self.titled and (atom, True) not in self.titled:
+            return None
+        return Not(replace(atom, unless=tuple(dict.fromkeys(self._exemptions(atom)))))
+
+    def _clashes(self, leaf: Leaf) -> bool:
+        """Two lines that no patient could meet together are a choice that was not understood."""
+        atom, is_wanted = leaf
+        barred = [one for one, wanted in self.others if not wanted]
+        if isinstance(atom, Carries):
+            is_denied = any(isinstance(one, Carries) and one.id == atom.id for one in barred)
+            return is_denied and not atom.is_low and (leaf not in self.titled or (atom, False) in self.titled)
+        if isinstance(atom, Received) and atom.id not in _ANY:
+            return any(
+                isinstance(one, Received)
+                and (one.id, one.setting, one.within_days) == (atom.id, atom.setting, None)
+                for one in barred
+            )
+        if isinstance(atom, Staged) and atom.state in _RIVAL_STATES:
+            return is_wanted and any((Staged(one), True) in self.others for one in _RIVAL_STATES[atom.state])
+        own = _leaning(leaf)
+        return len(own) == 1 and any(_OPPOSITES[min(own)] in _leaning(one) for one in self.others)
+
+    def _exemptions(self, atom: Exemptable) -> list[Exemption]:
+        if isinstance(atom, Received) and atom.least_lines > 1:
+            return list(atom.unless)
+        barred = CANCER_DRUGS if atom.id == ANY_TREATMENT else atom.id
+        permitted = [one for one in self.permitted if self.vocabulary.is_a(one.id, barred)]
+        if isinstance(atom, Received):
+            return self._treatment_exemptions(atom, barred, permitted)
+        wanted = (one for one, is_wanted in self.others if is_wanted and type(one) is type(atom))
+        ids = [
+            one.id for one in wanted if isinstance(one, Has) or (isinstance(one, Carries) and not one.is_low)
+        ]
+        found = permitted + [Exemption(one) for one in ids if self.vocabulary.is_a(one, barred)]
+        if isinstance(atom, Has) and atom.states:
+            # A bar on the worse form already leaves the other forms in.
+            found = [one for one in found if one.states or one.id != barred]
+        return [*atom.unless, *found]
+
+    def _treatment_exemptions(
+        self, atom: Received, barred: str, permitted: list[Exemption]
+    ) -> list[Exemption]:
+        is_a = self.vocabulary.is_a
+        treatments = [(one, is_wanted) for one, is_wanted in self.others if isinstance(one, Received)]
+        if atom.setting in ("advanced", "current"):
+            permitted = [one for one in permitted if one.setting != "early"]
+        found = [*atom.unless, *permitted]
+        if barred == CANCER_DRUGS:
+            # Beside a bar on all therapy, a permission of no drug in particular is not for a whole line.
+            found = [
+                one if one.id not in ("", barred) or one.setting == "early" else replace(one, is_brief=True)
+                for one in found
+            ]
+        for one, is_wanted in treatments:
+            name = CANCER_DRUGS if one.id == ANY_TREATMENT else one.id
+            if is_wanted:
+                # A trial that asks for one class cannot mean to bar its members under another name.
+                may_overlap = (
+                    name not in WIDE_CLASSES
+                    and not is_a(barred, name)
+                    and self.vocabulary[name].kind == "drug"
+                )
+                is_elsewhen = one.setting == "early" and atom.setting in ("advanced", "current")
+                if (is_a(name, barred) or may_overlap) and not is_elsewhen:
+                    found.append(Exemption(name, setting=one.setting))
+            elif one.within_days and not atom.within_days and barred not in WIDE_CLASSES:
+                # Whoever must wait out one drug of a class may have had it.
+                found += [Exemption(name)] * (name != barred and is_a(name, barred))
+        return found
+
+
+def _or_maybe(own: Requirement, rivals: list[Requirement]) -> Requirement | None:
+    return any_of((own, all_of((any_of(rivals), UNREAD)))) if rivals else None
 
 
 def _can_clash(leaf: Leaf) -> bool:
@@ -76,153 +180,13 @@ def _leaning(leaf: Leaf) -> set[str]:
     """The sorts of patient that a leaf welcomes: `early` or `advanced`, `untreated` or `treated`."""
     atom, is_wanted = leaf
     if isinstance(atom, Received) and atom.within_days is None:
-        is_any = atom.id in (CANCER_DRUGS, ANY_TREATMENT)
-        return (
-            {"treated"}
-            if is_wanted and atom.setting != "early"
-            else {"untreated"}
-            if is_any and not is_wanted and atom.least_lines == 1
-            else set()
-        )
-    if not isinstance(atom, Staged):
+        if is_wanted:
+            return set() if atom.setting == "early" else {"treated"}
+        return {"untreated"} if atom.id in _ANY and atom.least_lines == 1 else set()
+    if atom == METASTATIC:
+        return {"advanced" if is_wanted else "early"}
+    if not (is_wanted and isinstance(atom, Staged)):
         return set()
     if atom.state == "stage":
-        return (
-            {"advanced" if one.startswith("IV") else "early" for one in atom.values} if is_wanted else set()
-        )
-    if atom.state == "metastatic":
-        return {"advanced" if is_wanted else "early"}
-    leaning = {
-        "early": "early",
-        "resectable": "early",
-        "new": "untreated",
-        "refractory": "treated",
-        "relapsed": "relapsed",
-    }.get(atom.state)
-    return {leaning} if leaning and is_wanted else set()
-
-
-_CLASHES = {
-    "early": {"advanced"},
-    "advanced": {"early"},
-    "untreated": {"treated"},
-    "treated": {"untreated"},
-    "relapsed": set[str](),
-}
-
-
-class _Context:
-    def __init__(
-        self,
-        others: list[Leaf],
-        permitted: list[Exemption],
-        leeway: list[Measured],
-        pools: CancerPools,
-        vocabulary: Vocabulary,
-    ) -> None:
-        self.others, self.permitted, self.leeway, self.pools, self.vocabulary = (
-            others,
-            permitted,
-            leeway,
-            pools,
-            vocabulary,
-        )
-
-    def settle(self, atom: Atom, is_wanted: bool) -> Requirement | None:
-        own = atom if is_wanted else Not(atom)
-        if isinstance(atom, Measured):
-            looser = [
-                one if is_wanted else negated(one)
-                for one in self.leeway
-                if one.names == atom.names and one != atom
-            ]
-            return any_of((own, all_of((any_of(looser), UNREAD)))) if looser else None
-        if _is_numbered((atom, is_wanted)) and (
-            rivals := [one for one in self.others if _is_numbered(one) and one[0] != atom]
-        ):
-            # Several lists of stages are each for another sort of patient.
-            return any_of((own, all_of((any_of(one for one, _ in rivals), UNREAD))))
-        if isinstance(atom, Staged) or (isinstance(atom, Received) and is_wanted):
-            return any_of((own, UNREAD)) if self._clashes((atom, is_wanted)) else None
-        if is_wanted:
-            return any_of((own, UNREAD)) if isinstance(atom, Carries) and self._is_optional(atom) else None
-        if not isinstance(atom, Has | Carries | Received):
-            return None
-        if isinstance(atom, Has) and any(self.vocabulary.is_a(one, atom.id) for one in self.pools.subjects):
-            # A trial that bars its own disease, or a class of them, means another or an earlier one.
-            atom = replace(atom, is_other=True)
-        return Not(replace(atom, unless=tuple(dict.fromkeys((*atom.unless, *self._exemptions(atom))))))
-
-    def _clashes(self, leaf: Leaf) -> bool:
-        """Two lines that no patient could meet together are a choice that was not understood."""
-        atom = leaf[0]
-        if isinstance(atom, Received) and atom.id not in (CANCER_DRUGS, ANY_TREATMENT):
-            return any(
-                isinstance(one, Received)
-                and one.id == atom.id
-                and not is_wanted
-                and one.setting == atom.setting
-                and not one.within_days
-                for one, is_wanted in self.others
-            )
-        own = _leaning(leaf)
-        if len(own) != 1:
-            return False
-        theirs = set().union(*map(_leaning, self.others))
-        if isinstance(atom, Staged) and atom.state in ("new", "relapsed"):
-            rival = Staged("relapsed" if atom.state == "new" else "new")
-            return (rival, True) in self.others or (
-                atom.state == "new" and (Staged("refractory"), True) in self.others
-            )
-        return not _CLASHES[min(own)].isdisjoint(theirs)
-
-    def _is_optional(self, marker: Carries) -> bool:
-        is_denied = any(
-            isinstance(one, Carries) and not is_wanted and one.id == marker.id
-            for one, is_wanted in self.others
-        )
-        return is_denied and not marker.is_low
-
-    def _exemptions(self, atom: Has | Carries | Received) -> list[Exemption]:
-        if isinstance(atom, Received) and atom.least_lines > 1:
-            return []
-        barred = CANCER_DRUGS if atom.id == ANY_TREATMENT else atom.id
-        wanted = [
-            Exemption(
-                CANCER_DRUGS if one.id == ANY_TREATMENT else one.id,
-                setting=one.setting if isinstance(one, Received) else "",
-            )
-            for one, is_wanted in self.others
-            if is_wanted
-            and isinstance(one, Has | Carries | Received)
-            and type(one) is type(atom)
-            and not (isinstance(one, Carries) and one.is_low)
-        ]
-        found = [one for one in (*self.permitted, *wanted) if self.vocabulary.is_a(one.id, barred)]
-        if isinstance(atom, Received):
-            # A trial that asks for one class cannot mean to bar its members under another name.
-            found += (
-                one
-                for one in wanted
-                if not self.vocabulary.is_a(barred, one.id) and one.id not in WIDE_CLASSES
-            )
-            # Whoever must wait out one drug of a class may have had it.
-            waits = (
-                one
-                for one, is_wanted in self.others
-                if isinstance(one, Received) and one.within_days and not is_wanted
-            )
-            found += (
-                Exemption(one.id)
-                for one in waits
-                if atom.within_days is None
-                and self.vocabulary.get(one.id)
-                and barred in self.vocabulary.ancestors(one.id)
-                and barred not in WIDE_CLASSES
-            )
-        if isinstance(atom, Has) and atom.states:
-            # A bar on the worse form already leaves the other forms in.
-            return [one for one in found if one.states or one.id != barred]
-        if isinstance(atom, Received) and atom.setting in ("advanced", "current"):
-            return [one for one in found if one.setting != "early"]
-        return found
+        return {"advanced" if one.startswith("IV") else "early" for one in atom.values}
+    return {_LEANINGS[atom.state]} if atom.state in _LEANINGS else set()

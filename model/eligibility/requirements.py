@@ -29,6 +29,8 @@ class Exemption(_Node, frozen=True):
     states: tuple[State, ...] = ()
     setting: Setting = ""
     over_days: float | None = None
+    # It lets in a start of treatment, such as one cycle, and not a line that has failed.
+    is_brief: bool = False
 
 
 class Has(_Node, frozen=True, tag="has"):
@@ -41,6 +43,8 @@ class Has(_Node, frozen=True, tag="has"):
     # The diagnosis itself does not count, as in "another cancer".
     is_other: bool = False
     unless: tuple[Exemption, ...] = ()
+    # An illness that is over counts too, as in "a history of".
+    is_ever: bool = False
 
 
 class Carries(_Node, frozen=True, tag="carries"):
@@ -169,6 +173,11 @@ def all_of(parts: Iterable[Requirement]) -> Requirement:
 
 def any_of(parts: Iterable[Requirement]) -> Requirement:
     return _joined(parts, AnyOf)
+
+
+def in_doubt(requirement: Requirement) -> Requirement:
+    """It may still pass, and can no longer fail."""
+    return any_of((requirement, UNREAD))
 
 
 def negated(requirement: Requirement) -> Requirement:

@@ -24,6 +24,10 @@ _RUN_IN_HEADING = re.compile(
 _RUN_IN_ITEM = re.compile(
     rf"(?<=[.;:]) (?=[-*] \w|\d\d?[.)] [A-Z]|(?i:(?:for )?{LABEL})[^.:]{{0,40}}:)| (?=• ?\w)"
 )
+# Some lost their full stops too, and only a capital shows where the next criterion starts.
+_RUN_IN_SENTENCE = re.compile(
+    r"(?<=[a-z)%\d])(?<!\band)(?<!\bor) (?=(?:No|Must|At least) [a-z\d]|[A-Z][a-z]+(?: therapy)?: [A-Z])"
+)
 # Words that make a line a statement about the criteria, not a heading over them.
 _STATEMENT = re.compile(
     r"\b(?:meets?|meeting|met|fulfil\w*|satisf\w+|fail\w*|no|not|is|an|see|per|above|before|after|until|since"
@@ -133,6 +137,8 @@ def _pieces(line: Line, text: str) -> Iterator[Line]:
     cuts = (
         [item.span() for item in _RUN_IN_ITEM.finditer(words)] if len(words) > _LONGEST_HEADING // 3 else []
     )
+    if len(words) > _LONGEST_HEADING // 3 and ". " not in words:
+        cuts = sorted({*cuts, *(gap.span() for gap in _RUN_IN_SENTENCE.finditer(words))})
     if "clusion" in words or "CLUSION" in words or _PLAIN_HEADING.match(words):
         cuts = sorted({*cuts, *_around_headings(words)})
     if not cuts:

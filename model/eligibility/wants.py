@@ -5,7 +5,14 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from trialsift.model.eligibility.atoms import METASTATIC, atom_of, has_unread_gap, is_spoken_of, is_unread
+from trialsift.model.eligibility.atoms import (
+    METASTATIC,
+    OF_A_LINE,
+    atom_of,
+    has_unread_gap,
+    is_spoken_of,
+    is_unread,
+)
 from trialsift.model.eligibility.bars import any_present
 from trialsift.model.eligibility.clauses import TARGETS
 from trialsift.model.eligibility.requirements import (
@@ -33,20 +40,19 @@ _NOT_THE_DISEASE = frozenset(
     {"biopsy", "lesion", "lesions", "site", "sites", "workup", "work", "tissue", "lymph", "node", "nodes"}
 )
 _STAND_ALONE = frozenset(
-    {"stage", "tnm", "untreated", "new", "nonmetastatic", "refractory", "progressing", "pretreated"}
-)
-_OF_TREATMENT = frozenset(
     {
+        "stage",
+        "tnm",
         "untreated",
-        "pretreated",
+        "new",
+        "nonmetastatic",
         "refractory",
         "progressing",
-        "first line",
-        "second line",
-        "third line",
-        "maintenance",
+        "pretreated",
+        "remission",
     }
 )
+_OF_TREATMENT = frozenset({"untreated", "pretreated", "refractory", "progressing"}) | OF_A_LINE - {"adjuvant"}
 _REGIONAL = Staged("regional")
 
 
@@ -70,20 +76,38 @@ class Wants(Struct, gc=False):
 
 def wants_in(tokens: list[Token], vocabulary: Vocabulary, is_title: bool = False) -> Wants:
     """The cancers are given apart, since a trial may list its other ones on other lines."""
-    terms = list(_terms(tokens, is_title))
+    asked = _without_definitions(tokens)
+    terms = list(_terms(asked, is_title))
     cancers = [term for term in terms if term.sort == "cancer"]
     parts = [
         When(Diagnosed(own), joined) if own else joined
         for own, run in _by_cancer(terms, vocabulary)
         if (joined := _joined([term for term in run if term.sort != "cancer"]))
     ]
-    if not is_title and any(map(is_unread, tokens)):
+    if not is_title and (len(asked) < len(tokens) or any(map(is_unread, tokens))):
         parts.append(UNREAD)
     return Wants(
         all_of(parts) if parts else None,
         [one.token for one in cancers],
         any(one.has_unread_rival for one in cancers),
     )
+
+
+def _without_definitions(tokens: list[Token]) -> list[Token]:
+    """In "HER2-negative (defined as IHC 1+)", the definition asks for nothing more than its name."""
+    kept: list[Token] = []
+    depth, dropped_from = 0, None
+    for token in tokens:
+        depth += ("(" in token.roles) - (")" in token.roles)
+        if dropped_from is not None and (depth < dropped_from or token is tokens[-1]):
+            dropped_from = None
+        elif dropped_from is None and "definition" in token.roles:
+            name = next((one for one in reversed(kept) if one.kind != "cue" or one.gap), None)
+            is_named = name and (name.kind in ("marker", "extent") or name.kind in TREATMENTS)
+            dropped_from = depth if is_named and not token.gap else None
+        if dropped_from is None or token.kind == "measure" or "cancer" in token.roles:
+            kept.append(token)
+    return kept
 
 
 def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
@@ -128,6 +152,9 @@ def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
         elif "waiver" in token.roles:
             joints -= {"or", "rival"}
         depth = max(0, depth + ("(" in token.roles) - (")" in token.roles))
+        if ")" in token.roles:
+            # An "or" in brackets joins nothing outside them.
+            joints, unread_before_or = joints - {"or", "rival"}, False
         joints |= token.roles & _JOINTS - {"or"}
         if depth and "," in joints:
             joints.add("examples")
@@ -219,35 +246,29 @@ def _asked(token: Token, is_title: bool, is_about_cancer: bool, follows_cancer: 
     if token.kind in TREATMENTS:
         if "fit" in context or "unfit" in context:
             return atom_of(token) if token.id else None
+        if "brief" in context:
+            return atom_of(token)
         if "time" in context and "failure" not in context and "count" not in context:
             # "Four weeks since chemotherapy" sets a date, and does not ask for chemotherapy.
-            is_wait = (
-                context["time"].value.high > context["time"].value.value or context["time"].value.is_plain
-            )
-            return negated(atom_of(token)) if is_wait else None
+            time = context["time"].value
+            return negated(atom_of(token)) if time.high > time.value or time.is_plain else None
         is_asked = (
             "count" in context or "failure" in context or ("prior" in context and "sequel" not in context)
         )
         if is_title and "prior" in context and "failure" not in context:
             # "Treated with" and "after" may only tell what the trial will do.
             is_asked = "earlier" in context or ("sequel" in context and follows_cancer)
-        if "time" in context:
-            del context["time"]
-        return (
-            atom_of(token)
-            if is_asked
-            or (
-                ("ongoing" in context and token.kind == "drug" and not is_title)
-                and "cancer drug" not in roles
-            )
-            else None
-        )
+        context.pop("time", None)
+        if not is_asked and "ongoing" in context and token.kind == "drug" and not is_title:
+            # The chart may not say whether it goes on.
+            return all_of((Received(token.id), UNREAD)) if "cancer drug" in roles else atom_of(token)
+        return atom_of(token) if is_asked else None
     if token.kind == "measure":
         return None if is_title and not token.value[0].names[0].startswith("pd-l1") else atom_of(token)
     if token.kind == "marker":
         return None if "bare" in roles else atom_of(token)
     if token.kind == "extent":
-        if not roles.isdisjoint(("adjuvant", "maintenance", "first line", "second line", "third line")):
+        if roles & OF_A_LINE:
             is_aim = is_title or "plan" in context or ("prior" in context and "adjuvant" not in roles)
             return atom_of(token) if is_aim and not ("adjuvant" in roles and "prior" in context) else None
         return atom_of(token) if is_about_cancer or not roles.isdisjoint(_STAND_ALONE) else None

@@ -51,7 +51,8 @@ class Annotator:
         tokenizer = Tokenizer(text, mentions, self.vocabulary, "criteria")
         criteria, offset = outline_criteria(trial.criteria), layout.bounds(tags.INCLUSION)[0]
         headline = Headline(layout.items(tags.TITLE), layout.items(tags.CONDITION))
-        eligibility, names = read_eligibility(tokenizer, criteria, offset, headline)
+        eligibility, titles, lines = read_eligibility(tokenizer, criteria, offset, headline)
+        names = [name for statement in titles + lines for name in statement.names]
         trial.inclusion, trial.exclusion = sides_of(criteria, trial.criteria)
         filing = Filing(tokenizer, by_section, names, criteria, offset)
         spans = self._first_spans(by_section, filing)

@@ -13,6 +13,7 @@ BULLET = re.compile(
     r"(?:\.\d+)+(?= [A-Z])"
     r"|\(?(?:[a-zA-Z]|[ivx]{2,4})[.)](?=\s))\s*"
 )
+_NUMBER_AFTER_A_BULLET = re.compile(r"\(?\d{1,2}[.):] *(?=[A-Za-z]{2})")
 _LINE = re.compile(r"[^\n]*\S")
 # One class of characters comes first, since a search skips quickly to those.
 _SENTENCE_END = re.compile(
@@ -40,6 +41,9 @@ def lines_of(text: str) -> list[Line]:
         indent = len(found[0]) - len(found[0].lstrip())
         bullet = BULLET.match(text, start, end)
         if bullet and bullet.end() < end:
+            # The registry puts its own bullet before a line's number.
+            number = _NUMBER_AFTER_A_BULLET.match(text, bullet.end(), end)
+            bullet = number or bullet
             lines.append(Line(bullet.end(), end, bullet[0].strip(), indent))
         else:
             lines.append(Line(start + indent, end, "", indent))

@@ -2,6 +2,7 @@
 
 import re
 from calendar import month_abbr
+from functools import lru_cache
 from math import inf
 
 from msgspec import Struct
@@ -10,20 +11,8 @@ DAYS_IN = {"hour": 1 / 24, "day": 1.0, "week": 7.0, "month": 30.44, "year": 365.
 UPPER_NORMAL = "x ULN"
 
 _WORDS = (
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-)
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+)  # fmt: skip
 _NUMBER = (
     r"(?:\d{1,3}(?:[, ]000|,\d{3}(?!\d))+|\d+(?:\.\d+|,\d(?![\d,]| or))?|\.\d+|"
     rf"(?:{'|'.join(_WORDS)})\b(?: \(\d+\))?)"
@@ -34,7 +23,7 @@ _LESS = r"(?:less|lower|fewer|younger|shorter|smaller) than|below|under"
 _MORE = r"(?:more|greater|higher|older|longer|larger) than|above|over|exceed(?:s|ing)?|in excess of"
 _AT_LEAST = (
     rf">[ /]?(?:or )?=|=[ /]?>|at least|(?:a )?minimum(?: of)?|not? (?:be )?(?:{_LESS})|(?:{_MORE}"
-    rf"|greater) or equal(?: to| than)?|equal (?:to )?or (?:{_MORE})"
+    rf"|greater|more) or equal(?: to| than)?|equal (?:to )?or (?:{_MORE})"
 )
 _AT_MOST = (
     r"<[ /]?(?:or )?=|=[ /]?<|at most|up to|(?:a )?maximum(?: of)?|not? (?:be |to |have )?(?:received "
@@ -47,14 +36,18 @@ _NORMAL = (
     r"(?:\(?i?u[ln]{2}\b\)?|upper (?:limits?|normal|reference)(?: (?:of|the|normal|limits?|range|value))*"
     r"(?: \(i?uln\))?|normal)"
 )
-_AMOUNT = r"(?:[mnpuk]|mc|micro)?(?:g|mol|eq|iu|u|l)|cc|cells|k|copies"
+_PREFIX = r"(?:[mnpuk]|mc|micro|milli|nano|kilo)?"
+_AMOUNT = (
+    rf"{_PREFIX}(?:g(?:ms?|r|rams?)?|mol(?:es?)?|eq|iu|u(?:nits?)?|l(?:it(?:er|re)s?)?)|cc|cells|k|copies|beats"
+    r"|breaths|cm|mm"
+)
 _PER = (
-    r"(?: ?/ ?| per )(?:[dmu]?l|mcl|microliter|mm[3?]?|cu ?mm|cmm|min(?:ute)?|m[2?]?|kg|g|mol|day|24 ?h\w*"
-    r"|1\.73 ?m[2?]?)"
+    r"(?: ?/ ?| per )(?:(?:[dmu]|mc|micro|milli|deci)?l(?:it(?:er|re))?|(?:cu(?:bic)? ?)?mm[3?]?|cmm"
+    r"|m(?:in(?:ute)?|n)|m[2?]?|kg|g|m?mol|d(?:ay)?|h(?:ou)?r?|s(?:ec)?|week|24 ?h\w*|1[.,]73? ?m\^?[2?]?)"
 )
 _UNIT = (
-    rf"(?:(?:[x*?] ?)?10 ?[\^e*]? ?[\d?] ?(?:cells)?|{_AMOUNT})?(?:{_PER})+|{_AMOUNT}|%|percent|mm ?hg"
-    r"|[cm]m|m?sec|ms|lbs?|bpm|gy|points?"
+    rf"(?:(?:(?:[x*?] ?)?10 ?[\^e*]? ?[\d?]|(?<=\d)e9) ?(?:cells)?|{_AMOUNT})?(?:{_PER})+|%|percent|mm ?hg"
+    rf"|cm ?h2o|[cm]m[23]|microns?|um|{_AMOUNT}|m?sec|ms|lbs?|pounds|bpm|gy|points?|degrees?"
 )
 _UNITS = rf"{_NORMAL}|(?:{_TIME}|{_UNIT})(?![a-z])"
 # How a quantity can begin. Few words do, and this turns the rest away in a fraction of the time.
@@ -88,16 +81,27 @@ DATE = (
 )
 _THOUSANDS = re.compile(r"[, ](?=\d{3})")
 _DIGITS = re.compile(r"\d+")
-_SPELLINGS = {
-    "mc": "u",
-    "micro": "u",
-    " per ": "/",
-    "liter": "l",
-    "minute": "min",
-    "percent": "%",
-    "?": "",
-    " ": "",
-}
+_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (" per ", "/"),
+        (r"[ ?^]|^cells|/1[.,]7.*", ""),
+        ("microns?", "um"),
+        ("mc|micro", "u"),
+        ("milli", "m"),
+        ("nano", "n"),
+        ("kilo", "k"),
+        ("deci", "d"),
+        ("lit(?:er|re)s?", "l"),
+        (r"g(?:rams?|ms?|r)\b", "g"),
+        ("units?", "u"),
+        ("moles?", "mol"),
+        ("minute|mn", "min"),
+        ("percent", "%"),
+        ("pounds", "lb"),
+        (r"^/(?:cu(?:bic)?|c)?mm3?$", "/ul"),
+    )
+]
 
 
 class Quantity(Struct, frozen=True, gc=False):
@@ -144,6 +148,7 @@ def _number(written: str) -> float:
     return float(_THOUSANDS.sub("", written).replace(",", "."))
 
 
+@lru_cache(maxsize=1000)
 def unit_of(written: str) -> str:
     """One spelling for each unit."""
     if not written:
@@ -152,12 +157,11 @@ def unit_of(written: str) -> str:
         return UPPER_NORMAL
     if re.fullmatch(_TIME, written):
         return next(name for name in DAYS_IN if name[0] == written[0])
-    if "10" in written or written.startswith("k/") or written == "k":
+    if "10" in written or written.startswith(("k/", "e9")) or written == "k":
         return "10^9/l"
-    for spelling, plain in _SPELLINGS.items():
-        written = written.replace(spelling, plain)
-    written = written.removeprefix("cells").partition("/1.73")[0]
-    return "/ul" if written in ("/mm3", "/mm", "/cumm", "/cmm") else written
+    for spelling, plain in _SPELLINGS:
+        written = spelling.sub(plain, written)
+    return written
 
 
 def read_date(written: str) -> str:

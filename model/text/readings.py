@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from math import inf
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec import Struct
 from trialsift.model.text.folding import Text
 from trialsift.model.text.measures import measure_key, scales
 from trialsift.model.text.quantities import UPPER_NORMAL, Quantity
+from trialsift.model.text.rules import word_list
 from trialsift.model.text.tokens import Token
 
 PD_L1 = ("gene:CD274", "marker:PD-L1-high")
@@ -24,6 +26,10 @@ _SCORE = re.compile(
     r"(?P<high>\d\d))?(?![a-z\d]|-\d)(?P<up> ?%? or (?:more|greater|higher))?"
 )
 _NAME_ENDS = frozenset({",", ";", "or", "and", "must", "subgroup", "examples", "if", "then", "relative"})
+_CHANGES = frozenset((
+    "loss", "gain", "change", "variation", "increase", "decrease", "fall", "rise", "decline", "drop",
+    "reduction", "improvement", "reversibility", "gained", "lost",
+))  # fmt: skip
 _YEARS_OLD = re.compile(r"\W*(?:old|of age|or older|and older)\b")
 _LONGEST_NAME = 6
 _REACH = 7
@@ -57,7 +63,9 @@ def readings_in(tokens: list[Token], text: Text) -> Iterator[Reading]:
             distance = 0
         elif token.kind == "number":
             fitting = [one for one in waiting if distance <= _REACH and _fits(one.id, token.value)]
-            if fitting:
+            if (waiting or answered) and _is_a_change(token, tokens[at + 1 :]):
+                waiting = []
+            elif fitting:
                 yield from (
                     Reading((one.id,), token.value, [one, token])
                     for one in {one.id: one for one in fitting}.values()
@@ -69,7 +77,7 @@ def readings_in(tokens: list[Token], text: Text) -> Iterator[Reading]:
                 yield Reading(("age",), token.value, [token])
             elif again := [one for one in answered if _repeats(one, token)]:
                 yield from (Reading((one.id,), token.value, [token], is_second=True) for one in again)
-            elif not waiting and (named := _named_before(tokens, at, text)):
+            elif not waiting and (named := _named_before(tokens, at, text) or _named_after(tokens, at)):
                 yield named
         elif token.kind != "cue":
             distance += 2
@@ -83,7 +91,17 @@ def _fits(measure: str, quantity: Quantity) -> bool:
         return unit in ("", "grade", "point", "points") and quantity.value <= 5
     if unit in ("day", "week", "month", "year", "hour", "grade"):
         return unit in scale.units
-    return scale.factor(1, unit) is not None
+    # A limit in a unit that the table lacks still holds for a value in that same unit.
+    is_concentration = "/" in unit and any("/" in one or one == "%" for one in scale.units)
+    return scale.factor(1, unit) is not None or (
+        is_concentration and not unit.endswith(("/kg", "/day", "/m2"))
+    )
+
+
+def _is_a_change(number: Token, rest: list[Token]) -> bool:
+    """As in "weight loss over 5 kg" and "FEV1 with at least 12% increase"."""
+    beside = [*number.gap, *(rest[0].gap[:1] if rest else ())]
+    return not number.value.is_plain and number.value.unit != "" and not _CHANGES.isdisjoint(beside)
 
 
 def _repeats(measure: Token, number: Token) -> bool:
@@ -93,9 +111,8 @@ def _repeats(measure: Token, number: Token) -> bool:
         and not number.value.is_plain
         and (bool(number.value.unit) or not first.unit)
     )
-    return (
-        is_limit and _fits(measure.id, number.value) and (number.value.unit == first.unit or not number.gap)
-    )
+    is_alike = number.value.unit == first.unit or not (number.gap or measure.id == "age")
+    return is_limit and is_alike and _fits(measure.id, number.value)
 
 
 def _is_age(number: Token, text: Text) -> bool:
@@ -126,6 +143,20 @@ def _named_before(tokens: list[Token], at: int, text: Text) -> Reading | None:
     if not keys or len(keys[0].split()) > _LONGEST_NAME:
         return None
     return Reading(tuple(keys), number.value, [number, *tokens[first:at]])
+
+
+def _named_after(tokens: list[Token], at: int) -> Reading | None:
+    """As in "over 14 follicles" and "under 50 kg of weight"."""
+    number, following = tokens[at], tokens[at + 1]
+    if number.value.is_plain or "time" in number.roles:
+        return None
+    if following.kind == "measure" and following.gap == ["of"] and _fits(following.id, number.value):
+        return Reading((following.id,), number.value, [following, number])
+    words = list(takewhile(lambda word: word not in word_list("plain"), following.gap))
+    if not 0 < len(words) <= 2 or following.kind != "cue":
+        return None
+    following.gap = following.gap[len(words) :]
+    return Reading((" ".join(words),), number.value, [number])
 
 
 def _child_pugh(token: Token, text: Text) -> Quantity | None:

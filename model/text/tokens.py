@@ -45,6 +45,7 @@ _MARK_ROLES = {mark: frozenset({mark}) for mark in ",;:()/"} | {
     **dict.fromkeys(("->", "-->", "=>", "→", "⇒", "➔"), frozenset({"then", "arrow"})),
 }
 _NO_ROLES: frozenset[str] = frozenset()
+_BOUND = frozenset({"bound"})
 _TIME, _STAGE, _TNM = frozenset({"time"}), frozenset({"stage"}), frozenset({"tnm"})
 _OWN_SIGN = re.compile(r"(?:\+\)?|\bpos(?:itive)?|\bhigh|\bdetected|\bpresent)$")
 _KINASE_INHIBITOR = re.compile("tki|tyrosine")
@@ -65,6 +66,10 @@ class Token(Struct, gc=False):
     gap: list[str] = []
     # What the sentence says of it, each with the cue that says so; see `context.py`.
     context: dict[str, "Token"] = {}
+
+    def absorb(self) -> None:
+        """It has been bound to another token, and says nothing by itself."""
+        self.kind, self.roles = "cue", _BOUND
 
     @property
     def polarity(self) -> Polarity:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SITELESS_CANCERS, SOLID_TUMOR
 from trialsift.model.vocabulary.table import Vocabulary
 
+_CARCINOMA = "D002277"
 # The kinds of each of these are different diseases. Those of any other may overlap: a serous ovarian
 # cancer may also be platinum-resistant. Model-labelled.
 _FAMILIES = (
@@ -31,6 +32,8 @@ _FAMILIES = (
     "sarcoma",
     "bone sarcoma",
     "thyroid cancer",
+    "neuroendocrine tumor",
+    "gastroenteropancreatic neuroendocrine tumor",
     "central nervous system tumor",
     "brain tumor",
     "urinary tract cancer",
@@ -46,6 +49,7 @@ _OPPOSITES = (
     ("seminoma", "non-seminomatous germ cell tumor"),
     ("cutaneous melanoma", "uveal melanoma"),
     ("colon cancer", "rectal cancer"),
+    ("low-grade glioma", "high-grade glioma"),
     ("hepatocellular carcinoma", "cholangiocarcinoma"),
     ("nasopharyngeal cancer", "oropharyngeal cancer"),
     ("B-cell acute lymphoblastic leukemia", "T-cell acute lymphoblastic leukemia"),
@@ -70,6 +74,12 @@ def are_apart(first: str, second: str, vocabulary: Vocabulary) -> bool:
         return False
     shared = (one for one in ours & theirs if one in vocabulary.prominent and vocabulary.is_a(one, NEOPLASMS))
     return all(one in families for one in shared) and not _share_a_subtype(first, second, vocabulary)
+
+
+@lru_cache(maxsize=10_000)
+def is_a_histology(disease: str, vocabulary: Vocabulary) -> bool:
+    """A kind of carcinoma that may arise in any organ."""
+    return vocabulary.is_a(disease, _CARCINOMA) and not _is_placed(disease, vocabulary)
 
 
 def _is_placed(disease: str, vocabulary: Vocabulary) -> bool:

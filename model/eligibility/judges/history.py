@@ -182,8 +182,7 @@ class HistoryJudge:
         is_wider = atom.id not in (ANY_TREATMENT, therapy.id) and self.vocabulary.is_a(atom.id, therapy.id)
         checks = [None if is_wider else True, self._is_in(therapy, atom.setting)]
         if atom.has_failed:
-            is_followed = therapy.line is not None and therapy.line < (self.patient.prior_lines or 0)
-            checks.append(therapy.outcome in ("progressed", "intolerant") or is_followed or None)
+            checks.append(self._has_failed(therapy) or None)
         if atom.is_ongoing and atom.within_days is None:
             checks.append(therapy.outcome == "ongoing" if therapy.outcome else None)
         if atom.within_days is not None:
@@ -192,6 +191,11 @@ class HistoryJudge:
             )
         checks += (opposite(self._is_exempt(therapy, one)) for one in atom.unless)
         return every(checks)
+
+    def _has_failed(self, therapy: Therapy) -> bool:
+        is_followed = therapy.line is not None and therapy.line < (self.patient.prior_lines or 0)
+        has_relapsed = bool(self.patient.relapsed and therapy.line) and therapy.outcome != "ongoing"
+        return therapy.outcome in ("progressed", "intolerant") or is_followed or has_relapsed
 
     def _is_in(self, therapy: Therapy, setting: Setting) -> Truth:
         stage = self.patient.stage
@@ -205,6 +209,8 @@ class HistoryJudge:
     def _is_exempt(self, therapy: Therapy, exemption: Exemption) -> Truth:
         if exemption.id and not self._is_kin(therapy.id, exemption.id):
             return False
+        if exemption.is_brief:
+            return False if self._has_failed(therapy) else self._is_in(therapy, exemption.setting) and None
         checks = [self._is_in(therapy, exemption.setting), exemption.is_sure or None]
         if exemption.over_days and exemption.over_days > LONGEST_WASHOUT:
             checks.append(opposite(is_within(therapy.date, exemption.over_days, self.today)))

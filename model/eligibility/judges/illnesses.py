@@ -89,7 +89,7 @@ class IllnessJudge:
         answers = [
             Answer(self._fits(one, atom), subject, one.id, label(one))
             for one in findings
-            if one.present and self.vocabulary.is_a(one.id, atom.id)
+            if one.present and self._is_a_case_of(one.id, atom.id)
         ]
         is_exact = any(answer.id == atom.id for answer in answers)
         for answer in sorted(answers, key=lambda answer: (True, None, False).index(answer.value))[:1]:
@@ -108,6 +108,11 @@ class IllnessJudge:
                 return Answer(value and self._fits(own, atom), subject, own.id, label(own))
         return Answer(None, subject, atom.id)
 
+    def _is_a_case_of(self, own: str, asked: str) -> bool:
+        """MeSH files breathlessness under the lung diseases, but it is none."""
+        is_only_a_sign = "symptom" in sorts_of(own, self.vocabulary) - sorts_of(asked, self.vocabulary)
+        return self.vocabulary.is_a(own, asked) and not is_only_a_sign
+
     def _may_be_the_diagnosis(self, finding: Finding, own: Finding) -> bool:
         if "cancer" not in sorts_of(finding.id, self.vocabulary):
             return self.vocabulary.is_a(finding.id, own.id) or self.vocabulary.is_a(own.id, finding.id)
@@ -124,6 +129,8 @@ class IllnessJudge:
             checks.append(is_current or is_within(finding.date, atom.within_days, self.today))
         elif atom.is_other and atom.id == NEOPLASMS and not self._is_in(finding, "active"):
             # Nearly every trial lets in some cancers that were cured.
+            checks.append(None)
+        if "past" in finding.states and not (atom.is_ever or atom.states):
             checks.append(None)
         if atom.least_grade:
             checks.append(None if finding.grade is None else finding.grade >= atom.least_grade)

@@ -12,7 +12,11 @@ Range = tuple[float, float]
 
 # Conversions between the two scales differ by a step, so only what all of them agree on decides.
 _KARNOFSKY_FOR_ECOG = {0: (90, 100), 1: (70, 90), 2: (50, 70), 3: (30, 50), 4: (10, 30)}
-_PD_L1 = {("gene:CD274", "negative"): (0, 0.99), ("marker:PD-L1-high", "positive"): (50, 100)}
+_PD_L1 = {
+    ("gene:CD274", "negative"): (0, 0.99),
+    ("marker:PD-L1-high", "positive"): (50, 100),
+    ("marker:PD-L1-high", "negative"): (0, 49),
+}
 
 
 class ValueJudge:

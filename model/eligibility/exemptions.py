@@ -1,0 +1,93 @@
+"""What a permission or an exception lets in, and which requirements it loosens."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from trialsift.model.eligibility.atoms import STATES, exemption_of, has_unread_gap, is_unread, limits_in
+from trialsift.model.eligibility.bars import items_of
+from trialsift.model.eligibility.clauses import TARGETS
+from trialsift.model.eligibility.requirements import (
+    UNREAD,
+    Atom,
+    Carries,
+    Exemption,
+    Has,
+    Measured,
+    Not,
+    Received,
+    Requirement,
+    any_of,
+    negated,
+    rewritten,
+)
+from trialsift.model.text.tokens import TREATMENTS, Token
+from trialsift.model.vocabulary.table import Vocabulary
+
+Exemptable = Has | Carries | Received
+_ATOM_OF_KIND: dict[str, type] = {"disease": Has, "marker": Carries, **dict.fromkeys(TREATMENTS, Received)}
+_BRIEF = frozenset({"cycle", "cycles", "dose", "doses", "prephase", "cytoreduction", "emergency", "bridging"})
+
+
+def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
+    is_plain = not any(map(is_unread, tokens))
+    is_brief = any(not _BRIEF.isdisjoint(token.gap) or "brief" in token.context for token in tokens)
+    items = items_of(tokens)
+    # States that no name takes, as in "unless treated and stable".
+    loose = tuple(state for state in STATES if any(state in token.roles for token in tokens))
+    names = [name for item in items for name in item.names if name.kind not in ("measure", "extent")]
+    for name in names:
+        exemption = exemption_of(name, is_plain or (len(items) > 2 and not has_unread_gap(name)))
+        if name.kind == "disease" and len({one.id for one in names}) == 1:
+            exemption = replace(exemption, states=loose)
+        yield replace(exemption, is_brief=is_brief and not exemption.over_days)
+    if not names:
+        is_early = any("adjuvant" in token.roles for token in tokens)
+        yield Exemption("", is_plain and bool(loose or is_early), loose, "early" if is_early else "")
+
+
+def exempted(requirement: Requirement, exemptions_of: Callable[[Exemptable], list[Exemption]]) -> Requirement:
+    def change(atom: Atom, is_wanted: bool) -> Requirement | None:
+        if is_wanted or not isinstance(atom, Exemptable) or not (more := exemptions_of(atom)):
+            return None
+        return Not(replace(atom, unless=tuple(dict.fromkeys((*atom.unless, *more)))))
+
+    return rewritten(requirement, change)
+
+
+def permitting(parts: list[Requirement], tokens: list[Token], vocabulary: Vocabulary) -> list[Requirement]:
+    """A permission in a sentence of its own reaches only the bars on what it names."""
+    exemptions = list(exemptions_in(tokens))
+    return [exempted(part, lambda atom: _kin(exemptions, atom, vocabulary)) for part in parts]
+
+
+def excepting(part: Requirement, tokens: list[Token], vocabulary: Vocabulary) -> Requirement:
+    """An exception that names something else, or was not understood, leaves its whole clause in doubt."""
+    exemptions = list(exemptions_in(tokens))
+    names = [token for token in tokens if token.kind in TARGETS]
+    sorts = {_ATOM_OF_KIND[token.kind] for token in names if token.kind in _ATOM_OF_KIND}
+    is_waiver = any(token.roles & {"waiver", "unfit"} for token in tokens)
+    sets_a_limit = bool(names or limits_in(tokens))
+
+    def fitting(atom: Exemptable) -> list[Exemption]:
+        return _kin(exemptions, atom, vocabulary) or (
+            [Exemption()] if sorts and type(atom) not in sorts else []
+        )
+
+    def loosened(atom: Atom, is_wanted: bool) -> Requirement | None:
+        is_exempted = isinstance(atom, Exemptable) and not is_wanted
+        if is_exempted or is_waiver or (isinstance(atom, Measured) and sets_a_limit):
+            return None
+        return any_of((atom if is_wanted else negated(atom), UNREAD))
+
+    return rewritten(exempted(part, fitting), loosened)
+
+
+def _kin(exemptions: list[Exemption], atom: Exemptable, vocabulary: Vocabulary) -> list[Exemption]:
+    def is_kin(one: Exemption) -> bool:
+        if not vocabulary.get(atom.id):
+            return isinstance(atom, Received) and vocabulary[one.id].kind != "disease"
+        is_qualified = bool(one.states or one.setting)
+        return vocabulary.is_a(one.id, atom.id) or (is_qualified and vocabulary.is_a(atom.id, one.id))
+
+    return [one for one in exemptions if not one.id or is_kin(one)]
