@@ -13,7 +13,7 @@ from trialsift.model import tags
 from trialsift.model.concepts import Mention, Span
 from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.judges.markers import MarkerJudge
-from trialsift.model.eligibility.requirements import Criterion, decode_eligibility
+from trialsift.model.eligibility.requirements import Criterion, Eligibility, Requirement, decode_eligibility
 from trialsift.model.patient import Patient
 from trialsift.model.queries.read import read_query
 from trialsift.model.tags.annotate import Annotator
@@ -81,7 +81,7 @@ def read_chart(text: str) -> Patient:
 
 
 def read_trial(trial: Trial, criteria: str) -> ReadTrial:
-    tagged = _annotator().annotate(replace(trial, criteria=criteria))
+    tagged = annotator().annotate(replace(trial, criteria=criteria))
     held = tagged.tags.split()
 
     def only(states: dict[str, str]) -> str:
@@ -97,7 +97,7 @@ def read_trial(trial: Trial, criteria: str) -> ReadTrial:
 
 def verdicts(trial: ReadTrial, patient: str) -> list[Verdict]:
     """Those of the best cohort."""
-    best = _assessor(patient).checklists(
+    best = assessor(patient).checklists(
         decode_eligibility(trial.tagged.eligibility), trial.criteria, "title"
     )[0]
     return [
@@ -107,18 +107,24 @@ def verdicts(trial: ReadTrial, patient: str) -> list[Verdict]:
     ]
 
 
+def kinds_failed(requirement: Requirement, patient: str) -> set[str]:
+    """The kinds of labelled failure that would bear out a title's failing this requirement."""
+    [item] = assessor(patient).items(Eligibility(headline=requirement), "", "title")
+    return set(_kinds(item.id))
+
+
 def limits_failed(trial: Trial, patient: Patient) -> int:
     """How many of the record's structured limits, of age and of sex, rule the patient out."""
     return len(list(limit_conflicts(trial, patient)))
 
 
 @cache
-def _annotator() -> Annotator:
+def annotator() -> Annotator:
     return Annotator(vocabulary())
 
 
 @lru_cache(maxsize=1)
-def _assessor(patient: str) -> Assessor:
+def assessor(patient: str) -> Assessor:
     today = date.fromisoformat(TODAY)
     return Assessor(read_query(patient, vocabulary(), today=today).patient, vocabulary(), today)
 

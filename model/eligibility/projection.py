@@ -46,10 +46,10 @@ _UNSTATED = asdict(Patient())
 
 def closing_traits(eligibility: Eligibility, vocabulary: Vocabulary) -> set[str]:
     """Names from `TYPICAL` and `USUAL`, `is:` a cancer, `had:` a drug, and `has:` or `lacks:` a marker."""
-    common: set[str] = _closed_by(eligibility.headline, vocabulary) if eligibility.headline else set()
+    common = set(closed_by(eligibility.headline, vocabulary) if eligibility.headline else ())
     own: dict[str, set[str]] = {cohort: set() for cohort in eligibility.cohorts}
     for line in eligibility.criteria:
-        if line.requirement and (traits := _closed_by(line.requirement, vocabulary)):
+        if line.requirement and (traits := closed_by(line.requirement, vocabulary)):
             for closed in [own[cohort] for cohort in line.cohorts] or (common,):
                 closed |= traits
     return common | (set.intersection(*own.values()) if own else set())
@@ -85,13 +85,13 @@ def traits_of(patient: Patient, vocabulary: Vocabulary) -> Iterator[str]:
             yield f"lacks:{marker.id}"
 
 
-def _closed_by(requirement: Requirement, vocabulary: Vocabulary) -> set[str]:
+@lru_cache(maxsize=20_000)
+def closed_by(requirement: Requirement, vocabulary: Vocabulary) -> frozenset[str]:
     traits = _named_traits(requirement, vocabulary)
     if any(isinstance(atom, Received | Staged) for atom, _ in leaves(requirement)):
-        traits.update(
-            name for name, assessor in _assessors(vocabulary).items() if assessor.holds(requirement) is False
-        )
-    return traits
+        typical = _assessors(vocabulary).items()
+        traits.update(name for name, assessor in typical if assessor.holds(requirement) is False)
+    return frozenset(traits)
 
 
 def _named_traits(requirement: Requirement, vocabulary: Vocabulary) -> set[str]:

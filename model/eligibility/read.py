@@ -1,4 +1,4 @@
-"""Reads a trial's titles and criteria into an `Eligibility`."""
+"""Reads a trial's titles and criteria into an `Eligibility`, by rules. `trust.py` then weighs it."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,10 @@ class Reading(NamedTuple):
     titles: list[Statement]
     # One for each line of the criteria.
     lines: list[Statement]
+    # Folded.
+    words: list[str]
+    title_words: str
+    condition_words: str
 
 
 def read_eligibility(
@@ -52,4 +56,11 @@ def read_eligibility(
     eligibility = Eligibility(criteria, headline=pools.headline(titles))
     reconcile(eligibility, lines, pools.subjects, tokenizer.vocabulary)
     eligibility.cohorts = every_cohort(name for line in criteria if line.requirement for name in line.cohorts)
-    return Reading(eligibility, titles, lines)
+    folded = tokenizer.text.folded
+    return Reading(
+        eligibility,
+        titles,
+        lines,
+        [folded[line.start + offset : line.end + offset] for line in criteria],
+        *(" ".join(folded[start:end] for start, end in spans) for spans in headline),
+    )

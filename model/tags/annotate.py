@@ -9,9 +9,12 @@ from msgspec.structs import astuple, replace
 
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention, is_mesh_descriptor, join_term, split_term
-from trialsift.model.eligibility.read import Headline, read_eligibility
+from trialsift.model.eligibility.population import UNKNOWN, population_of, require
+from trialsift.model.eligibility.read import Headline, Reading, read_eligibility
 from trialsift.model.eligibility.requirements import encode_eligibility
 from trialsift.model.eligibility.sides import outline_criteria, sides_of
+from trialsift.model.eligibility.trust import weigh
+from trialsift.model.eligibility.weights import shipped_weights
 from trialsift.model.tags.facts import trial_facts
 from trialsift.model.tags.filing import Filing, eligibility_tags
 from trialsift.model.tags.layout import SECTIONS, Layout, pack_span
@@ -40,6 +43,21 @@ class Annotator:
         self._is_descriptor = cache(is_mesh_descriptor)
 
     def annotate(self, trial: Trial) -> TaggedTrial:
+        tagged, spans, reading = self.by_rules(trial)
+        weights, population = shipped_weights(), UNKNOWN
+        if tags.CANCER in spans:
+            population = population_of(reading, self.vocabulary, weights)
+            require(population, reading, self.vocabulary, weights)
+        weigh(reading, population, self.vocabulary, weights)
+        spans |= dict.fromkeys(eligibility_tags(reading.eligibility, population, self.vocabulary), 0)
+        tagged.tags, tagged.spans = " ".join(spans), list(spans.values())
+        tagged.eligibility = encode_eligibility(reading.eligibility)
+        tagged.scope_size = _count(tags.SCOPE, tagged.tags)
+        tagged.demands = _count(tags.INCLUSION, tagged.tags) + _count(tags.PRIOR, tagged.tags)
+        return tagged
+
+    def by_rules(self, trial: Trial) -> tuple[TaggedTrial, dict[str, int], Reading]:
+        """All that the fitted models have no part in: the trial's fields, its tags' spans, its criteria."""
         trial = replace(trial, criteria=whole_criteria(trial))
         layout = Layout(trial)
         text = Text(layout.text)
@@ -51,18 +69,15 @@ class Annotator:
         tokenizer = Tokenizer(text, mentions, self.vocabulary, "criteria")
         criteria, offset = outline_criteria(trial.criteria), layout.bounds(tags.INCLUSION)[0]
         headline = Headline(layout.items(tags.TITLE), layout.items(tags.CONDITION))
-        eligibility, titles, lines = read_eligibility(tokenizer, criteria, offset, headline)
-        names = [name for statement in titles + lines for name in statement.names]
+        reading = read_eligibility(tokenizer, criteria, offset, headline)
+        names = [name for statement in reading.titles + reading.lines for name in statement.names]
         trial.inclusion, trial.exclusion = sides_of(criteria, trial.criteria)
         filing = Filing(tokenizer, by_section, names, criteria, offset)
         spans = self._first_spans(by_section, filing)
         spans |= trial_facts(trial, layout, text.folded, by_section, spans, self.vocabulary)
-        spans |= dict.fromkeys(eligibility_tags(eligibility, tags.CANCER in spans, self.vocabulary), 0)
         counts = Counter(map(_ID, mentions))
 
         tagged = TaggedTrial(*astuple(trial)[: len(Trial.__struct_fields__)])
-        tagged.tags, tagged.spans = " ".join(spans), list(spans.values())
-        tagged.eligibility = encode_eligibility(eligibility)
         tagged.mesh = list(filter(self._is_descriptor, counts))
         tagged.mesh_counts = list(map(counts.__getitem__, tagged.mesh))
         subjects = {
@@ -72,9 +87,7 @@ class Annotator:
             if m.polarity != "negative"
         }
         tagged.subjects = list(subjects)
-        tagged.scope_size = _count(tags.SCOPE, tagged.tags)
-        tagged.demands = _count(tags.INCLUSION, tagged.tags) + _count(tags.PRIOR, tagged.tags)
-        return tagged
+        return tagged, spans, reading
 
     def _first_spans(self, by_section: dict[str, list[Mention]], filing: Filing) -> dict[str, int]:
         """Each tag with the span that first gives it; going backwards lets the first overwrite the rest."""

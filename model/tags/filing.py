@@ -1,12 +1,12 @@
 """The section that each mention is filed under, by whether its trial wants, bars or merely allows it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 
 from trialsift.model import tags
 from trialsift.model.concepts import MARKER_KINDS, Mention, join_term
 from trialsift.model.eligibility.atoms import is_spoken_of, states_of
 from trialsift.model.eligibility.clauses import Stance
+from trialsift.model.eligibility.population import Population
 from trialsift.model.eligibility.projection import USUAL, closing_traits
 from trialsift.model.eligibility.requirements import Criterion, Eligibility
 from trialsift.model.text.context import read_context
@@ -17,21 +17,19 @@ from trialsift.model.vocabulary.table import Vocabulary
 # A section, a term, and whether a marker is only named rather than stated.
 Entry = tuple[str, str, bool]
 
-# A trial that is closed to one of two sorts of patient is for the other.
-_FOR_WHOM = (
-    ("usual treated", tags.UNTREATED, "untreated", tags.PRETREATED),
-    ("metastatic", tags.EARLY, "usual early", tags.ADVANCED),
-)
+_SORT_TAGS = {
+    "untreated": tags.UNTREATED,
+    "treated": tags.PRETREATED,
+    "early": tags.EARLY,
+    "advanced": tags.ADVANCED,
+}
 _UNREAD: tuple[None, Stance] = (None, "want")
 _OTHER_SECTIONS = tags.CONDITION + tags.KEYWORD + tags.SUMMARY + tags.BODY
 
 
-def eligibility_tags(eligibility: Eligibility, is_cancer: bool, vocabulary: Vocabulary) -> Iterator[str]:
-    traits = closing_traits(eligibility, vocabulary)
-    yield from tags.named(tags.CLOSED, sorted(traits - USUAL.keys()))
-    for first, if_first, second, if_second in _FOR_WHOM if is_cancer else ():
-        if second in traits or first in traits:
-            yield if_second if second in traits else if_first
+def eligibility_tags(eligibility: Eligibility, population: Population, vocabulary: Vocabulary) -> list[str]:
+    traits = closing_traits(eligibility, vocabulary) - USUAL.keys()
+    return tags.named(tags.CLOSED, sorted(traits)) + [_SORT_TAGS[sort] for sort in population.sorts]
 
 
 class Filing:
