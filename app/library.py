@@ -23,6 +23,7 @@ from trialsift.expander.search import Searcher
 from trialsift.indexer.engine.borrowed import BorrowedClient
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations.generation import packaged_vocabulary
+from trialsift.indexer.generations.neighbours import Neighbours
 from trialsift.model.concepts import Mention
 from trialsift.model.errors import InputError, TrialsiftError
 from trialsift.model.patient import Patient
@@ -30,6 +31,7 @@ from trialsift.model.patient_json import parse_patient
 from trialsift.model.queries.read import tag_in_context
 from trialsift.model.query import Edits
 from trialsift.model.tags.annotate import Annotator
+from trialsift.model.tags.checks import Clause
 from trialsift.model.trial import Trial
 from trialsift.model.vocabulary.table import Vocabulary
 from trialsift.settings import Settings, connect
@@ -66,6 +68,9 @@ class _Packaged:
 
     def recommender(self, name: str | None = None) -> None:
         return None
+
+    def neighbours(self, query: Clause, size: int) -> Neighbours:
+        return []
 
 
 @cache

@@ -1,9 +1,9 @@
-"""A search from end to end: expand the query, ask the engine once, and explain each hit."""
+"""A search from end to end: expand the query, ask the engine, reorder its first trials, and explain each."""
 
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 from msgspec import Struct, field
@@ -14,8 +14,15 @@ from trialsift.expander.expansion.expand import expand
 from trialsift.expander.filters.facets import Count, aggregations, read_facets, read_hidden
 from trialsift.expander.filters.facilities import check_facilities, commonest_names, is_open_at
 from trialsift.expander.filters.human_pm import human_pm_filter
-from trialsift.expander.filters.structured import Filters, filter_clauses, lower_unknowns, reach_clause
+from trialsift.expander.filters.structured import (
+    UNPLACED_FACTOR,
+    Filters,
+    filter_clauses,
+    lower_unknowns,
+    reach_clause,
+)
 from trialsift.expander.ranking.compile import ranked_query
+from trialsift.expander.ranking.second_pass import DIGEST_FIELDS, WINDOW, Digest, Digests, Listed, reordered
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Hit, Results, make_hit
@@ -37,6 +44,7 @@ class _Document(Struct):
     score: float | None = field(name="_score")
     trial: TaggedTrial = field(name="_source", default_factory=lambda: TaggedTrial(""))
     sort: list[Any] = []
+    matched_queries: list[str] = []
 
 
 class _Total(Struct):
@@ -62,6 +70,7 @@ class Searcher:
         self.engine = engine
         self.alias = alias
         self.generation: Callable[[], Generation] = LiveGeneration(engine, alias).get
+        self._digests = Digests()
 
     def pinned(self) -> Self:
         """A searcher that keeps to the first generation it sees, for work that takes several calls."""
@@ -79,12 +88,18 @@ class Searcher:
         if request.facets:
             flagged = clauses.get("human_pm") or human_pm_filter(case)
             body["aggs"] = aggregations(clauses, flagged, reach_clause(request.filters))
-        reply = self.ask(generation, {**body, "track_total_hits": True})
+        body["track_total_hits"] = True
+        if _has_second_pass(request) and not found_by:
+            reply, page = self._reordered(generation, case, body)
+            fetched = {one.nct_id: one for one in self._fetch(generation, [one.nct_id for one in page])}
+            scored = [(fetched[one.nct_id], one.score) for one in page]
+        else:
+            reply = self.ask(generation, body)
+            scored = [(found.trial, found.score or 0.0) for found in reply.hits.hits]
 
         explainer = Explainer(case)
-        near = request.filters.near
-        hits = [make_hit(found.trial, explainer, near, found.score or 0.0) for found in reply.hits.hits]
-        self.mark_home(hits, [found.trial for found in reply.hits.hits])
+        hits = [make_hit(trial, explainer, request.filters.near, score) for trial, score in scored]
+        self.mark_home(hits, [trial for trial, _ in scored])
         results = Results(reply.hits.total.value, hits, case.expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
@@ -109,11 +124,43 @@ class Searcher:
         return commonest_names((found.trial for found in self.ask(self.generation(), body).hits.hits), words)
 
     def ranked_ids(self, request: SearchRequest) -> list[tuple[str, float]]:
-        """The ids and scores that `search` would list, without reading any trial."""
+        """The ids and scores that `search` would list."""
         generation = self.generation()
-        _, _, body = _prepare(request, generation)
-        reply = self.ask(generation, {**body, "stored_fields": "_none_", "track_total_hits": False})
-        return [(found.sort[-1], found.score or 0.0) for found in reply.hits.hits]
+        case, _, body = _prepare(request, generation)
+        body["track_total_hits"] = False
+        if _has_second_pass(request):
+            _, page = self._reordered(generation, case, body)
+        else:
+            _, page = self._listed(generation, body)
+        return [(one.nct_id, one.score) for one in page]
+
+    def digests(self, generation: Generation, nct_ids: Sequence[str]) -> list[Digest]:
+        return self._digests.get(
+            generation.index, nct_ids, partial(self._fetch, generation, fields=DIGEST_FIELDS)
+        )
+
+    def _reordered(
+        self, generation: Generation, case: Case, body: dict[str, Any]
+    ) -> tuple[_Reply, list[Listed]]:
+        """The page that `body` asks for, cut from the list as the second pass leaves it."""
+        start, end = body["from"], body["from"] + body["size"]
+        reply, listed = self._listed(generation, {**body, "from": 0, "size": max(end, WINDOW)})
+        window = listed[:WINDOW]
+        listed[:WINDOW] = reordered(case, window, self.digests(generation, [one.nct_id for one in window]))
+        return reply, listed[start:end]
+
+    def _listed(self, generation: Generation, body: dict[str, Any]) -> tuple[_Reply, list[Listed]]:
+        reply = self.ask(generation, {**body, "stored_fields": "_none_"})
+        return reply, [
+            Listed(found.sort[-1], found.score or 0.0, UNPLACED_FACTOR if found.matched_queries else 1.0)
+            for found in reply.hits.hits
+        ]
+
+    def _fetch(
+        self, generation: Generation, nct_ids: list[str], fields: Sequence[str] = ()
+    ) -> list[TaggedTrial]:
+        body = {"query": {"ids": {"values": nct_ids}}, "size": len(nct_ids), "_source": fields or True}
+        return [found.trial for found in self.ask(generation, body).hits.hits] if nct_ids else []
 
     def trial(self, nct_id: str) -> TaggedTrial:
         found = self.trials([nct_id])
@@ -147,6 +194,10 @@ class Searcher:
             if _TOO_MANY_CLAUSES.search(str(error.body)):
                 raise InputError("The query has too many words for the engine; shorten it.") from None
             raise
+
+
+def _has_second_pass(request: SearchRequest) -> bool:
+    return request.arm.synonyms and request.sort == "fit" and request.size > 0 and request.offset < WINDOW
 
 
 def _prepare(

@@ -12,8 +12,10 @@ from trialsift.commands.querying import open_searcher
 from trialsift.expander.ranking import weights
 from trialsift.model.errors import InputError
 from trialsift.model.human_pm import PACKAGED_CLASSIFIER
+from trialsift.model.recommenders.rarity import PACKAGED_RARITIES
 from trialsift.research.training import classifier, ranker
 from trialsift.research.training.examples import judged_topics, without_strays
+from trialsift.research.training.words import count_words
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _folders = click.argument(
@@ -60,6 +62,20 @@ def ranking(folders: tuple[Path, ...], output: Path, held_out: Path | None) -> N
     _write(output, weights.StoredWeights(weights.FORMAT, profiles))
     if held_out:
         _write(held_out, by_topic)
+
+
+@command.command()
+@click.option("--output", type=_OUTPUT, default=str(PACKAGED_RARITIES), help="Default: the package's file.")
+def words(output: Path) -> None:
+    """Count how rare each word is in the loaded trials, which weighs the words of a query.
+
+    \b
+    Example:
+      trialsift train words
+    """
+    check_output(output, [])
+    output.write_bytes(count_words(open_searcher().pinned()))
+    click.echo(f"Wrote {output}.")
 
 
 @command.command("human-pm")

@@ -7,7 +7,7 @@ from msgspec import Struct
 from trialsift.model.errors import InputError
 from trialsift.model.query import Query
 
-AdditionKind = Literal["synonyms", "related", "drugs", "recommended"]
+AdditionKind = Literal["synonyms", "related", "drugs", "recommended", "conditions"]
 
 
 class Arm(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,7 +20,7 @@ class Arm(Struct, frozen=True, forbid_unknown_fields=True):
     related: bool = True
     # Drugs that target the patient's markers.
     drugs: bool = True
-    # MeSH terms from collaborative filtering.
+    # From collaborative filtering: MeSH terms, and the conditions that a note's findings point to.
     recommended: bool = True
     # Replacements for learned weights, by feature name.
     weights: dict[str, float] = {}
@@ -61,6 +61,12 @@ class Expansion(Struct):
     query: Query
     arm: Arm
     additions: list[Addition] = []
+    # The query's words, with their weights.
+    words: dict[str, float] = {}
+    # What the trials nearest to those words are for, the patient's own diseases included, with weights.
+    likely: dict[str, float] = {}
+    # The ids of the very nearest to a note, which are hits however the note was read.
+    nearest: list[str] = []
 
     def added(self, kind: AdditionKind) -> list[Addition]:
         return [addition for addition in self.additions if addition.kind == kind]

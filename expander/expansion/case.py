@@ -1,7 +1,8 @@
 """An expansion as evidence to look for: the diagnosis, the markers, and the rest."""
 
 from trialsift.expander.expansion.arms import AdditionKind, Expansion
-from trialsift.expander.expansion.expand import MOST_CONCEPTS, leading_concepts
+from trialsift.expander.expansion.drivers import by_importance
+from trialsift.expander.expansion.expand import leading_concepts
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.tags.signs import ConceptSigns, DiseaseSigns, DrugSigns, MarkerSigns
 from trialsift.model.vocabulary.table import Vocabulary
@@ -16,23 +17,30 @@ class Case:
         self.markers: list[MarkerSigns] = []
         self.drugs: list[ConceptSigns] = []
         self.topics: list[ConceptSigns] = []
-        for concept in leading_concepts(query):
+        # What is sought beside the leading concepts. It counts together, and nothing is added for it.
+        self.minor_markers: list[MarkerSigns] = []
+        self.minor_concepts: list[ConceptSigns] = []
+        self.importance = {marker.term: share for marker, share in by_importance(query, vocabulary)}
+        leading = {concept.term: concept for concept in leading_concepts(query, vocabulary)}
+        for concept in (leading | {one.term: one for one in query.with_role("sought")}).values():
+            is_leading = concept.term in leading
             relatives = self._added("related", concept.id) if expansion.arm.related else None
             if concept.id == query.diagnosis:
                 self.disease = DiseaseSigns(concept.id, vocabulary, relatives)
             elif concept.kind in MARKER_KINDS:
-                self.markers.append(
-                    MarkerSigns(concept.term, vocabulary, relatives, self._added("drugs", concept.id))
-                )
+                signs = MarkerSigns(concept.term, vocabulary, relatives, self._added("drugs", concept.id))
+                (self.markers if is_leading else self.minor_markers).append(signs)
             else:
                 group = self.drugs if concept.kind == "drug" else self.topics
-                group.append(ConceptSigns(concept.id, vocabulary, relatives))
-        had = (
-            one.id
-            for one in (*query.patient.medications, *query.patient.therapies)
-            if vocabulary[one.id].kind == "drug"
-        )
-        self.prior = [DrugSigns(drug, vocabulary, ()) for drug in dict.fromkeys(had)][-MOST_CONCEPTS:]
+                (group if is_leading else self.minor_concepts).append(
+                    ConceptSigns(concept.id, vocabulary, relatives)
+                )
+        # Everyday drugs do not decide a cancer trial.
+        taken = query.patient.therapies
+        if not query.is_oncology:
+            taken = [*query.patient.medications, *taken]
+        had = dict.fromkeys(one.id for one in taken if vocabulary[one.id].kind == "drug")
+        self.prior = [DrugSigns(drug, vocabulary, ()) for drug in had]
 
     def _added(self, kind: AdditionKind, origin: str) -> list[str]:
         return [addition.id for addition in self.expansion.added(kind) if addition.origin == origin]

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from trialsift.expander.expansion.arms import DEFAULT_ARM, Addition, Arm, Expansion
+from trialsift.expander.expansion.conditions import Neighbourhoods, recommend_conditions
+from trialsift.expander.expansion.drivers import LEADING_MARKERS, by_importance
 from trialsift.expander.expansion.intake import understand
 from trialsift.expander.expansion.targeting import drugs_for
+from trialsift.expander.expansion.wording import weighted_words
 from trialsift.expander.ranking.weights import addition_shares, weights_for
 from trialsift.model.concepts import MARKER_KINDS, NEOPLASMS
 from trialsift.model.query import NO_EDITS, Edits, Query, QueryConcept, synonyms_id
@@ -15,17 +18,14 @@ from trialsift.model.text.folding import name_key
 from trialsift.model.vocabulary.derived import gene_of
 from trialsift.model.vocabulary.table import Vocabulary
 
-# Caps keep a query's clauses growing by addition, far below the engine's limit.
-MOST_CONCEPTS = 8
+# These many drugs and other concepts are ranked on one by one, and any more together.
+LEADING_CONCEPTS = 8
 _MOST_NAMES = 12
 _MOST_PARENTS = 12
 
 
-class Knowledge(Protocol):
+class Knowledge(Neighbourhoods, Protocol):
     """What expansion draws on; a load's `Generation` is one."""
-
-    @property
-    def vocabulary(self) -> Vocabulary: ...
 
     def recommender(self, name: str | None = None) -> Recommender | None: ...
 
@@ -37,7 +37,7 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
         return Expansion(query, arm)
     shares = addition_shares(weights_for(query, arm))
     additions: list[Addition] = []
-    sought = leading_concepts(query)
+    sought = leading_concepts(query, vocabulary)
     for concept in sought:
         additions += _synonyms(concept, vocabulary)
         if arm.related:
@@ -54,13 +54,19 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
         )
     # A drug that the patient has had is not one to look for.
     left_out = edits.removed | {drug.id for drug in query.with_role("prior") if drug.polarity == "positive"}
-    return Expansion(query, arm, [addition for addition in additions if addition.id not in left_out])
+    kept = [addition for addition in additions if addition.id not in left_out]
+    expansion = Expansion(query, arm, kept, weighted_words(query))
+    if arm.recommended:
+        recommend_conditions(expansion, knowledge, edits.removed)
+    return expansion
 
 
-def leading_concepts(query: Query) -> list[QueryConcept]:
-    return sorted(query.with_role("sought"), key=lambda concept: concept.id != query.diagnosis)[
-        :MOST_CONCEPTS
-    ]
+def leading_concepts(query: Query, vocabulary: Vocabulary) -> list[QueryConcept]:
+    """The diagnosis, the markers that matter most, and the first of whatever else is sought."""
+    others = [one for one in query.with_role("sought") if one.kind not in MARKER_KINDS]
+    others.sort(key=lambda concept: concept.id != query.diagnosis)
+    markers = [marker for marker, _ in by_importance(query, vocabulary)[:LEADING_MARKERS]]
+    return [*others[:1], *markers, *others[1:LEADING_CONCEPTS]]
 
 
 def _synonyms(typed: QueryConcept, vocabulary: Vocabulary) -> Iterator[Addition]:

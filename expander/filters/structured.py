@@ -188,7 +188,7 @@ def lower_unknowns(query: Clause, filters: Filters, bonus: float = OPEN_STATUS_B
         is_open = {"constant_score": {"filter": {"terms": {"status": OPEN_STATUSES}}, "boost": bonus}}
         query = {"bool": {"must": query, "should": is_open}}
     if in_reach := reach_clause(filters):
-        query = {
-            "boosting": {"positive": query, "negative": none_of(in_reach), "negative_boost": UNPLACED_FACTOR}
-        }
+        # The second pass learns by its name which scores were lowered.
+        unplaced = {"bool": {"must_not": in_reach, "_name": "unplaced"}}
+        query = {"boosting": {"positive": query, "negative": unplaced, "negative_boost": UNPLACED_FACTOR}}
     return query

@@ -17,7 +17,7 @@ from trialsift.model import tags
 from trialsift.model.concepts import BLOOD_CANCER, SOLID_TUMOR
 from trialsift.model.errors import InputError
 from trialsift.model.query import Query, Role
-from trialsift.model.tags.checks import Check, Clause, any_of, fact, has
+from trialsift.model.tags.checks import Check, Clause, any_of, fact, has, pooled
 
 MOST_OPERATORS = 10
 # Above any score that words can earn.
@@ -74,18 +74,25 @@ def matching(case: Case) -> Clause:
         marker.mentioned | marker.family_at(tags.ANYWHERE) | marker.targeted for marker in case.markers
     )
     sought |= any_of(concept.anywhere for concept in case.drugs + case.topics)
+    sought |= pooled(
+        marker.gene_at(tags.REQUIRED) for marker in case.minor_markers if marker.polarity == "positive"
+    )
+    sought |= pooled(concept.at(tags.HEADLINE + tags.INTERVENTION) for concept in case.minor_concepts)
     if query.is_note:
         findings = (concept.id for concept in query.with_role("background", {"disease"}))
         sought |= has(tags.named(tags.HEADLINE + tags.INCLUSION, findings))
     options = [sought.clause()]
     if query.is_note:
-        options.append(shares_words(query))
+        options.append(shares_words(case))
     elif query.other_words:
         options.append(other_words(query, "and" if disease or sought else "or"))
+    neighbouring = _neighbouring(case)
     if disease is None:
         if not sought:
-            options += [drug.anywhere.clause() for drug in case.prior] or [raw_query(query)]
-        return {"bool": {"should": options}}
+            options += [
+                pooled(drug.anywhere for drug in case.prior).clause() if case.prior else raw_query(query)
+            ]
+        return {"bool": {"should": options + neighbouring}}
     by_disease = [(disease.anywhere | disease.parent | _other_diseases(case)).clause()]
     if disease.is_cancer:
         is_open = disease.basket | (fact(tags.UNREAD) & fact(tags.CANCER))
@@ -95,7 +102,14 @@ def matching(case: Case) -> Clause:
         typed = next(concept.text for concept in query.concepts if concept.id == disease.id)
         by_disease.append(bm25(typed, ["title", "official_title", "conditions"], "and"))
         options = options if query.is_note else []
-    return {"bool": {"should": by_disease + options}}
+    return {"bool": {"should": by_disease + options + neighbouring}}
+
+
+def _neighbouring(case: Case) -> list[Clause]:
+    expansion = case.expansion
+    conditions = has(tags.named(tags.HEADLINE, (one.id for one in expansion.added("conditions"))))
+    options = [conditions.clause()] if conditions else []
+    return [*options, {"ids": {"values": expansion.nearest}}] if expansion.nearest else options
 
 
 def _other_diseases(case: Case) -> Check:

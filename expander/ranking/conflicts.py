@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from trialsift.expander.expansion.case import Case
 from trialsift.model import tags
 from trialsift.model.eligibility.projection import traits_of
-from trialsift.model.tags.checks import Check, any_of, has
+from trialsift.model.tags.checks import Check, any_of, has, pooled
 from trialsift.model.tags.signs import MarkerSigns
 from trialsift.model.vocabulary.derived import BROAD_ALTERATIONS, symbol_of
 
@@ -34,8 +34,11 @@ def for_another_change(marker: MarkerSigns, case: Case) -> Check:
 
 
 def _other_changes(marker: MarkerSigns, case: Case) -> Iterator[Check]:
-    had = (one for one in case.markers if one.gene == marker.gene and one.polarity == "positive")
-    own = any_of(one.change_at(tags.ANYWHERE) for one in had)
+    def of_the_gene(markers: list[MarkerSigns]) -> list[MarkerSigns]:
+        return [one for one in markers if one.gene == marker.gene and one.polarity == "positive"]
+
+    own = any_of(one.change_at(tags.ANYWHERE) for one in of_the_gene(case.markers))
+    own |= pooled(one.site_at(tags.ANYWHERE) for one in of_the_gene(case.minor_markers))
     broad = marker.changes[-1]
     stem, _, kind = broad.rpartition(":")
     any_change = has(tags.named(tags.REQUIRED, [marker.gene]))

@@ -1,9 +1,10 @@
 """The signals that rank a trial. Its score is their sum, each times a learned weight."""
 
 from collections.abc import Iterable, Iterator
-from math import sqrt
+from math import hypot, sqrt
 
 from trialsift.expander.expansion.case import Case
+from trialsift.expander.expansion.wording import weighted_match
 from trialsift.expander.ranking.conflicts import closed_trials, for_another_change
 from trialsift.expander.ranking.findings import finding_signals
 from trialsift.expander.ranking.signal import Signal, halving
@@ -11,7 +12,7 @@ from trialsift.expander.ranking.text import marker_text_signals, text_signals
 from trialsift.model import tags
 from trialsift.model.patient import Patient
 from trialsift.model.tags import SELECTING, STUDIED
-from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
+from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has, pooled
 from trialsift.model.tags.signs import DiseaseSigns, MarkerSigns
 from trialsift.model.trial import OTHER_SEX
 from trialsift.model.vocabulary.sorts import sorts_of
@@ -20,13 +21,12 @@ Checks = Iterable[tuple[str, Check]]
 
 _PASSING = tags.KEYWORD + tags.SUMMARY
 _ADULT_AGE, _YOUNG_AGE = 18, 40
-# A negative finding is rarely what a trial is about.
-_NEGATIVE_SCALE = 0.5
-# Nor is the symptom that leads a note without a diagnosis.
+# The symptom that leads a note without a diagnosis is seldom what a trial is about.
 _SYMPTOM_SCALE = 0.5
 # Outside oncology, what a patient has taken seldom decides the trial.
 _EVERYDAY_DRUG_SCALE = 0.5
 _USUAL_DISEASES = 3
+_PER_CONDITION_POINT = 0.5
 
 
 def signals(case: Case) -> Iterator[Signal]:
@@ -36,14 +36,16 @@ def signals(case: Case) -> Iterator[Signal]:
         is_a_guess = case.query.is_note and "symptom" in sorts_of(case.disease.id, case.vocabulary)
         yield from _signals(_disease(case.disease), _SYMPTOM_SCALE if is_a_guess else 1.0)
         yield Signal("trial.few_diseases", halving("scope_size", _USUAL_DISEASES), is_scored=True)
+    length = _length(case)
     for marker in case.markers:
         # Each further marker adds less, and one that the trial rules out earns it nothing.
-        scale = (_NEGATIVE_SCALE if marker.polarity == "negative" else 1.0) / sqrt(len(case.markers))
+        scale = case.importance[marker.term] / length
         other_change = for_another_change(marker, case)
         yield from _signals([("conflict.variant", other_change)])
         ruled_out = closed.get("conflict.marker", NEVER) | (other_change - marker.drug_given)
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
         yield from marker_text_signals(marker, scale, ruled_out)
+    yield from _signals(_minor(case))
     yield from _signals(_kind_of_trial(case))
     yield from _signals(_drugs_and_topics(case))
     yield from _signals(_history(case), 1.0 if case.query.is_oncology else _EVERYDAY_DRUG_SCALE)
@@ -55,6 +57,21 @@ def signals(case: Case) -> Iterator[Signal]:
 
 def _signals(checks: Checks, scale: float = 1.0, unless: Check = NEVER) -> Iterator[Signal]:
     return (Signal(feature, check.clause(), scale, unless=unless) for feature, check in checks if check)
+
+
+def _length(case: Case) -> float:
+    """What the markers' importances are divided by, so that one alone counts in full unless it is absent."""
+    shares = [case.importance[marker.term] for marker in case.markers]
+    is_any_present = any(marker.polarity != "negative" for marker in case.markers)
+    return hypot(*shares) if is_any_present else sqrt(len(shares))
+
+
+def _minor(case: Case) -> Checks:
+    present = [marker for marker in case.minor_markers if marker.polarity != "negative"]
+    absent = [marker for marker in case.minor_markers if marker.polarity == "negative"]
+    yield "minor.marker", pooled(marker.gene_at(tags.REQUIRED) for marker in present)
+    yield "minor.wild_type", pooled(marker.gene_at(tags.REQUIRED) for marker in absent)
+    yield "minor.concept", pooled(one.at(tags.HEADLINE + tags.INTERVENTION) for one in case.minor_concepts)
 
 
 def _disease(disease: DiseaseSigns) -> Checks:
@@ -90,14 +107,24 @@ def _marker(marker: MarkerSigns, disease: DiseaseSigns | None) -> Checks:
 
 
 def _kind_of_trial(case: Case) -> Checks:
+    needs_treatment = case.query.is_oncology and _needs_treatment(case.query.patient)
     if any(marker.polarity == "positive" for marker in case.markers):
-        yield "trial.profiling", fact(tags.PROFILING)
-        yield "trial.genomic", fact(tags.GENOMIC)
+        if not needs_treatment:
+            yield "trial.profiling", fact(tags.PROFILING)
+            yield "trial.genomic", fact(tags.GENOMIC)
         named = any_of(marker.in_any_state for marker in case.markers)
+        named |= pooled(marker.gene_at(tags.REQUIRED) for marker in case.minor_markers)
         yield "conflict.other_marker", fact(tags.MARKER_LED) - named
-    if case.query.is_oncology:
+    if needs_treatment:
+        yield "conflict.observational", fact(tags.OBSERVATIONAL)
+        yield "trial.treats", fact(tags.DRUG_STUDY)
+    elif case.query.is_oncology:
         is_plain = not (case.markers or case.query.is_note)
         yield "trial.treatment" if is_plain else "trial.drug_study", fact(tags.DRUG_STUDY)
+
+
+def _needs_treatment(patient: Patient) -> bool:
+    return patient.stage == "advanced" or bool(patient.relapsed) or patient.treated is not None
 
 
 def _drugs_and_topics(case: Case) -> Checks:
@@ -112,10 +139,11 @@ def _drugs_and_topics(case: Case) -> Checks:
 
 def _history(case: Case) -> Checks:
     patient = case.query.patient
-    yield "prior.required", any_of(has(tags.named(tags.PRIOR, drug.with_classes)) for drug in case.prior)
-    yield "prior.named", any_of(drug.at(tags.PRIOR) for drug in case.prior)
-    # A trial that gives the same drug again, and does not ask for it before, is seldom meant for after it.
-    yield "conflict.again", any_of(drug.at(tags.TITLE) - drug.at(tags.PRIOR) for drug in case.prior)
+    yield "prior.required", has(*(tags.named(tags.PRIOR, drug.with_classes) for drug in case.prior))
+    asked = pooled(drug.at(tags.PRIOR) for drug in case.prior)
+    yield "prior.named", asked
+    # A trial that gives the same drug again, and asks for none that was had, is seldom meant for after it.
+    yield "conflict.again", pooled(drug.at(tags.TITLE) for drug in case.prior) - asked
     if patient.treated is not None:
         yield "setting.line", fact(tags.PRETREATED if patient.treated else tags.UNTREATED)
     if patient.stage:
@@ -126,7 +154,11 @@ def _history(case: Case) -> Checks:
 
 
 def _recommended(case: Case) -> Iterator[Signal]:
-    """Beside a diagnosis they only break ties, which one clause can do; without one they hint at it."""
+    """Beside a diagnosis MeSH terms only break ties, which one clause can do; without one they hint at it."""
+    if likely := case.expansion.likely:
+        yield Signal(
+            "recommended.conditions", weighted_match("diseases", likely), _PER_CONDITION_POINT, is_scored=True
+        )
     additions = case.expansion.added("recommended")
     named = [has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id])) for addition in additions]
     if case.disease:

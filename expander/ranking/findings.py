@@ -1,5 +1,6 @@
 """Signals from the patient's other findings, which a note has many of."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -7,37 +8,50 @@ from trialsift.expander.expansion.case import Case
 from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.model import tags
 from trialsift.model.tags.checks import fact, has, none_of
+from trialsift.model.vocabulary.sorts import sorts_of
 
-_MOST_FINDINGS = 40
-_MOST_SUPERTYPES = 120
+_MOST_FINDINGS = 20
+_MOST_SUPERTYPES = 40
 _PER_IDF_POINT = 0.1
 # A trial that asks for this many things earns half of what one earns that asks for none.
 _USUAL_DEMANDS = 4
+_RESIDUAL, _METASTASIS = "D018365", "D009362"
+_SETTLED = frozenset({"past", "treated", "controlled"})
+_PRESSING = frozenset({"active", "uncontrolled", "symptomatic", "untreated"})
+_SETTLED_SCALE = 0.3
 
 
 def finding_signals(case: Case) -> Iterator[Signal]:
     query = case.query
-    # A finding that is named twice counts twice.
     roles = ("background", "prior", "sought") if query.is_note and not query.is_oncology else ("background",)
     findings = [c for c in query.concepts if c.role in roles and c.polarity == "positive"]
-    diseases = [finding.id for finding in findings if finding.kind == "disease"][:_MOST_FINDINGS]
-    others = [finding.id for finding in findings if finding.kind != "disease"][:_MOST_FINDINGS]
-    for feature, section, ids in (
-        ("findings.title", tags.TITLE, diseases),
+    ids = Counter(finding.id for finding in findings)
+    diseases = [one for one, _ in ids.most_common() if case.vocabulary[one].kind == "disease"]
+    others = [one for one, _ in ids.most_common() if case.vocabulary[one].kind != "disease"]
+    yield from _situation(case)
+    for feature, section, named in (
         ("findings.condition", tags.CONDITION, diseases),
         ("findings.inclusion", tags.INCLUSION, diseases),
         ("findings.other", tags.TITLE, others),
     ):
-        if ids:
+        if named:
             # Scored by the engine, so that a rare finding counts for more than a common one.
-            yield Signal(
-                feature,
-                {"match": {"tags": " ".join(tags.named(section, ids))}},
-                _PER_IDF_POINT,
-                is_scored=True,
-            )
+            words = " ".join(tags.named(section, named[:_MOST_FINDINGS]))
+            yield Signal(feature, {"match": {"tags": words}}, _PER_IDF_POINT, is_scored=True)
     if query.is_note and not query.is_oncology:
         yield from _whole_patient(case, diseases)
+
+
+def _situation(case: Case) -> Iterator[Signal]:
+    """A trial that is made for where the cancer has spread, or for what treatment has left of it."""
+    pressing, settled = set[str](), set[str]()
+    for finding in case.query.patient.findings if case.query.is_oncology else ():
+        if finding.present and (finding.id == _RESIDUAL or "spread" in sorts_of(finding.id, case.vocabulary)):
+            is_settled = not _SETTLED.isdisjoint(finding.states) and _PRESSING.isdisjoint(finding.states)
+            (settled if is_settled else pressing).add(finding.id)
+    for ids, scale in ((pressing - {_METASTASIS}, 1.0), (settled - {_METASTASIS}, _SETTLED_SCALE)):
+        if ids:
+            yield Signal("findings.situation", has(tags.named(tags.HEADLINE, ids)).clause(), scale)
 
 
 def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:

@@ -10,6 +10,7 @@ from trialsift.expander.results.reasons import Explanation, Match
 from trialsift.model import tags
 from trialsift.model.tags.checks import Check, has
 from trialsift.model.tags.layout import pack_span, unpack_span
+from trialsift.model.tags.signs import MarkerSigns
 from trialsift.model.text.folding import lower
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.trial import TaggedTrial
@@ -29,6 +30,7 @@ _TELLING_ORDER = (
 # Criteria name a drug mostly in passing.
 _DRUG_ORDER = tags.SUMMARY + tags.INTERVENTION + tags.TITLE + _TELLING_ORDER
 _MOST_WORDS = 8
+_OWN_ROLES = ("sought", "background", "prior")
 
 
 class Explainer:
@@ -44,7 +46,8 @@ class Explainer:
         self._words = [
             lower(words) for words in (*query.phrases, *([] if query.is_note else query.other_words))
         ][:_MOST_WORDS]
-        self._typed_names = {lower(concept.text) for concept in query.with_role("sought")}
+        self._typed_names = {lower(concept.text) for concept in query.concepts if concept.role in _OWN_ROLES}
+        self._conditions = {addition.id for addition in case.expansion.added("conditions")}
 
     def explain(self, trial: TaggedTrial) -> Explanation:
         passages = Passages(trial)
@@ -66,11 +69,13 @@ class Explainer:
         says_typed_name = any(lower(passages.words(span)) in self._typed_names for span in marks) or any(
             passages.find(words) >= 0 for words in (*self._typed_names, *self._words)
         )
+        is_only_added = all(match.added for match in best)
         return Explanation(
             best,
             best[0].passage if best else None,
             self._verdicts.verdict(trial, passages),
             only_by_expansion=bool(best) and self._case.expansion.arm.synonyms and not says_typed_name,
+            recommended_for=[match.name for match in best if is_only_added and match.id in self._conditions],
         )
 
     def marks(self, line: str) -> list[tuple[int, int]]:
@@ -112,13 +117,11 @@ class Explainer:
 def _typed_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
     """An id and a name for each typed concept, and the tags that show it, the rarest kind first."""
     for marker in case.markers:
-        name = marker.concept.name + ("" if marker.polarity == "positive" else f" {marker.polarity}")
-        yield marker.id, name, marker.site_at(tags.ANYWHERE)
-        gene = case.vocabulary[marker.gene].name + (
-            "" if marker.polarity == "positive" else f" {marker.polarity}"
-        )
-        yield marker.gene, gene, marker.mentioned
-    for concept in (*case.drugs, *case.topics, *([case.disease] if case.disease else ())):
+        yield marker.id, marker.concept.name + _state(marker), marker.site_at(tags.ANYWHERE)
+        yield marker.gene, case.vocabulary[marker.gene].name + _state(marker), marker.mentioned
+    for marker in case.minor_markers:
+        yield marker.gene, case.vocabulary[marker.gene].name + _state(marker), marker.gene_at(tags.REQUIRED)
+    for concept in (*case.drugs, *case.topics, *case.minor_concepts, *filter(None, [case.disease])):
         yield concept.id, concept.concept.name, concept.anywhere
     for drug in case.prior:
         yield drug.id, f"prior {drug.concept.name}", drug.at(tags.PRIOR)
@@ -126,8 +129,16 @@ def _typed_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
         yield finding.id, finding.name, has(tags.named(tags.HEADLINE + tags.INCLUSION, [finding.id]))
 
 
+def _state(marker: MarkerSigns) -> str:
+    return "" if marker.polarity == "positive" else f" {marker.polarity}"
+
+
 def _added_signs(case: Case) -> Iterator[tuple[str, str, Check]]:
-    places = {"drugs": tags.TITLE + tags.INTERVENTION, "recommended": tags.HEADLINE + tags.INTERVENTION}
+    places = {
+        "drugs": tags.STUDIED,
+        "recommended": tags.HEADLINE + tags.INTERVENTION,
+        "conditions": tags.HEADLINE,
+    }
     for addition in case.expansion.additions:
         if addition.kind in places:
             yield addition.id, addition.name, has(tags.named(places[addition.kind], [addition.id]))

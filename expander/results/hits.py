@@ -48,6 +48,8 @@ class Hit(Struct, kw_only=True):
     only_by_expansion: bool
     # None unless the operator has named a home hospital.
     open_at_home: bool | None = None
+    # The names of the recommended conditions that it is for, if it names none of the patient's concepts.
+    recommended_for: list[str]
 
 
 class Results(Struct):
@@ -91,6 +93,7 @@ def make_hit(
         conflicts=conflicts,
         human_pm=explanation.human_pm,
         only_by_expansion=explanation.only_by_expansion,
+        recommended_for=explanation.recommended_for,
     )
 
 

@@ -58,3 +58,5 @@ class Explanation(Struct):
     human_pm: HumanPM
     # The trial says none of the typed names, only other names or additions.
     only_by_expansion: bool
+    # The recommended conditions that the trial is for, if it names none of the patient's own concepts.
+    recommended_for: list[str] = []

@@ -23,6 +23,8 @@ class ExpansionReport(Query, kw_only=True):
     related: list[Addition]
     drugs: list[Addition]
     recommended: list[Addition]
+    # What trials with these findings are for, the likeliest first. They are not a diagnosis.
+    conditions: list[Addition]
 
 
 class SearchReport(Struct):
@@ -43,6 +45,7 @@ def report_expansion(expansion: Expansion) -> ExpansionReport:
         related=expansion.added("related"),
         drugs=expansion.added("drugs"),
         recommended=expansion.added("recommended"),
+        conditions=expansion.added("conditions"),
     )
 
 

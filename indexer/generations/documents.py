@@ -9,6 +9,8 @@ from msgspec.structs import asdict
 from trialsift.indexer.generations.facilities import facility_key
 from trialsift.indexer.sources.countries import ANYWHERE, present_name, region_name
 from trialsift.indexer.sources.versions import Version
+from trialsift.model import tags
+from trialsift.model.concepts import split_term
 from trialsift.model.tags.annotate import Annotator
 from trialsift.model.trial import CLOSED_STATUSES, Site, TaggedTrial, Trial
 from trialsift.model.vocabulary.table import Vocabulary
@@ -18,6 +20,8 @@ Point = tuple[float, float]
 
 class Document(TaggedTrial, kw_only=True, omit_defaults=True):
     fingerprint: int
+    # The ids of the diseases that its titles and conditions name.
+    diseases: list[str] = field(default_factory=list)
     unplaced_regions: list[str] = field(default_factory=list)
     open_facilities: list[str] = field(default_factory=list)
     updated: str = ""
@@ -49,9 +53,12 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
     # Whoever asks for closed trials near a place means the sites that they had.
     reachable = version.sites if version.status in CLOSED_STATUSES else open_sites
     unplaced = {region_name(site.country, site.state) for site in reachable if site.lat is None}
+    tagged = annotator.annotate(Trial(**fields))
+    headline = tags.terms_at(tags.HEADLINE, tagged.tags)
     document = Document(
-        **asdict(annotator.annotate(Trial(**fields))),
+        **asdict(tagged),
         fingerprint=fingerprint,
+        diseases=[term for term in headline if annotator.vocabulary[split_term(term)[0]].kind == "disease"],
         unplaced_regions=sorted(unplaced) if version.sites else [ANYWHERE],
         open_facilities=sorted(
             {facility_key(site.facility, site.city) for site in open_sites if site.facility}

@@ -12,12 +12,16 @@ from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations import companion
 from trialsift.indexer.generations.aliases import STAGED
 from trialsift.indexer.generations.info import FORMAT, Info
+from trialsift.indexer.generations.neighbours import Neighbours, read_neighbours
 from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
 from trialsift.model.recommenders import Recommender, load_recommender
 from trialsift.model.tags.annotate import TAGGER_VERSION
+from trialsift.model.tags.checks import Clause
 from trialsift.model.vocabulary.table import PACKAGED_TABLE, Vocabulary
 
 RECHECK_SECONDS = 1.0
+# Among fewer trials, the nearest need not be near.
+LEAST_FOR_NEIGHBOURS = 200
 
 
 class Generation:
@@ -46,6 +50,10 @@ class Generation:
         if name not in self._recommenders:
             self._recommenders[name] = load_recommender(self.file(companion.recommender_file(name)))
         return self._recommenders[name]
+
+    def neighbours(self, query: Clause, size: int) -> Neighbours:
+        is_too_small = self.info.count < LEAST_FOR_NEIGHBOURS
+        return [] if is_too_small else read_neighbours(self._engine, self.index, query, size)
 
     def file(self, name: str) -> bytes:
         return companion.read_file(self._engine, self.index, name)

@@ -18,6 +18,8 @@ TEXT_FIELDS = (
     "primary_outcomes",
     "secondary_outcomes",
 )
+# What a trial is about, searched as the one field `wording`, so that a word of a note is one clause.
+_WORDING_FIELDS = ("title", "official_title", "conditions", "keywords", "summary", "description", "inclusion")
 KEYWORD_FIELDS = (
     "nct_id",
     "former_ids",
@@ -56,13 +58,15 @@ def trial_fields(layout: IndexSettings) -> dict[str, Any]:
     prose = {"type": "text", "analyzer": layout.analyzer}
     # The name of a place is not stemmed.
     name_text = {name: prose if name in TEXT_FIELDS else {"type": "text"} for name in NAME_FIELDS}
-    return {
+    fields: dict[str, Any] = {
         **dict.fromkeys(TEXT_FIELDS, prose),
         **{name: {**text, "fields": {"keyword": _KEYWORD}} for name, text in name_text.items()},
         **dict.fromkeys(KEYWORD_FIELDS + _CODE_FIELDS, _KEYWORD),
         **{name: {"type": "date", "ignore_malformed": True} for name in _DATE_FIELDS},
         "enrollment": {"type": "integer", "ignore_malformed": True},
         "tags": {"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": False},
+        "wording": {**prose, "index_options": "freqs", "similarity": "wording"},
+        "diseases": {"type": "text", "analyzer": "whitespace", "index_options": "docs"},
         "scope_size": {"type": "integer", "index": False},
         "demands": {"type": "integer", "index": False},
         "min_age_years": {"type": "float"},
@@ -75,6 +79,7 @@ def trial_fields(layout: IndexSettings) -> dict[str, Any]:
         "seen_open": {"type": "date"},
         "fingerprint": {"type": "long", "index": False},
     }
+    return fields | {name: {**fields[name], "copy_to": "wording"} for name in _WORDING_FIELDS}
 
 
 def replica_settings(layout: IndexSettings) -> dict[str, Any]:
@@ -89,6 +94,8 @@ def trial_settings(layout: IndexSettings) -> dict[str, Any]:
         "index.number_of_shards": layout.shards,
         # Each word is a clause in each field, so over all fields a sentence would pass the engine's limit.
         "index.query.default_field": [*TEXT_FIELDS, *KEYWORD_FIELDS],
+        # Repeats and length count for more than in the usual BM25, which brings it near a cosine.
+        "index.similarity.wording": {"type": "BM25", "k1": 4.0, "b": 0.9},
         # Nobody searches a draft, and nobody writes to a live index.
         "index.refresh_interval": "-1",
         # Each flush cuts a segment that would have to be merged.

@@ -29,6 +29,8 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 # More words than this make a note, which is ranked with other weights. It is read no differently.
 NOTE_WORDS = 30
+# So do more facts than this in a form or a file.
+NOTE_FACTS = 6
 _WORD = re.compile(r"\w+(?:[-'.]\w+)*")
 _JSON_AS_PROSE = (
     "The text seems to hold a patient's JSON, which was read as prose; "
@@ -159,6 +161,7 @@ def _add_given(query: Query, given: Patient, vocabulary: Vocabulary) -> None:
     if given.diagnosis:
         query.salience[given.diagnosis.id] = 1.0
         query.patient.warnings = [warning for warning in query.patient.warnings if warning != NO_CANCER]
+    query.is_note |= len(stated) + len(given.measures) > NOTE_FACTS
     if not query.words:
         query.words = " ".join(
             concept.name for concept in stated if concept.role == "sought" and concept.polarity == "positive"

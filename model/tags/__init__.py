@@ -6,6 +6,7 @@ x:D001859        the trial rules this out, wherever its criteria say so
 is:advanced      a fact about the whole trial
 """
 
+import re
 from collections.abc import Iterable
 
 TITLE = "t"
@@ -64,3 +65,8 @@ def narrower(sections: str, terms: Iterable[str]) -> list[str]:
 def within(sections: str, term: str) -> list[str]:
     """The term itself, or anything narrower."""
     return named(sections, [term]) + narrower(sections, [term])
+
+
+def terms_at(sections: str, joined_tags: str) -> list[str]:
+    """Each term that a trial names in these sections."""
+    return list(dict.fromkeys(re.findall(f" [{sections}]:([^ ]+)", f" {joined_tags}")))

@@ -87,6 +87,11 @@ def any_of(checks: Iterable[Check]) -> Check:
     return either
 
 
+def pooled(choices: Iterable[Check]) -> Check:
+    """Any of some plain choices of tags. However many they are, it is one clause."""
+    return has(*(choice.tags for choice in choices))
+
+
 def all_of(clauses: Iterable[Clause]) -> Clause:
     return {"bool": {"filter": list(clauses)}}
 

@@ -16,6 +16,7 @@ from trialsift.expander.experiments.topics import read_qrels, read_topics
 from trialsift.expander.filters.structured import Filters, patient_clauses
 from trialsift.expander.ranking.compile import matching
 from trialsift.expander.ranking.features import signals
+from trialsift.expander.ranking.second_pass import SECOND_FEATURES, second_features
 from trialsift.expander.ranking.signal import scoring_clauses
 from trialsift.expander.ranking.weights import Profile, profile_of
 from trialsift.expander.search import Searcher
@@ -25,7 +26,9 @@ from trialsift.research.training.priors import PRIOR_WEIGHTS
 FEATURES = list(PRIOR_WEIGHTS)
 UNJUDGED = -1
 # Unjudged trials this high in the list are examples too, so that junk nobody judged has a cost.
-_UNJUDGED_DEPTH = 1000
+_UNJUDGED_DEPTH = 600
+# Whatever the fitted weights, their window is nearly all among this many.
+_CHECKED_DEPTH = 250
 _LEAST_SHARE = 0.1
 
 
@@ -37,6 +40,8 @@ class Topic:
     trials: list[str]
     values: NDArray[np.float64]
     grades: NDArray[np.int64]
+    # This many of the first rows have the second pass's features too.
+    checked: int = _CHECKED_DEPTH
 
 
 def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
@@ -53,6 +58,10 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
         fits = [matching(case), *patient_clauses(case.query.patient).values()]
         trials = list(dict.fromkeys([*leading, *_scores(list(grades), {"filter": fits}, searcher)]))
         values = _feature_values(case, trials, searcher)
+        digests = searcher.digests(searcher.generation(), trials[:_CHECKED_DEPTH])
+        columns = [FEATURES.index(feature) for feature in SECOND_FEATURES]
+        for row, second in zip(values, second_features(case, digests), strict=False):
+            row[columns] = second
         labels = np.array([grades.get(trial, UNJUDGED) for trial in trials], dtype=np.int64)
         topics.append(Topic(folder.name, topic, profile_of(case.query), trials, values, labels))
     return topics

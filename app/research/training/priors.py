@@ -25,6 +25,9 @@ PRIOR_WEIGHTS = {
     "marker.any_state": 0.5,
     "marker.drug": 0.6,
     "marker.involved": 1.0,
+    "minor.marker": 1.5,
+    "minor.wild_type": 0.3,
+    "minor.concept": 1.0,
     "both.named": 0.5,
     "both.selected": 1.0,
     "both.targeted": 0.7,
@@ -32,6 +35,7 @@ PRIOR_WEIGHTS = {
     "trial.genomic": 0.1,
     "trial.drug_study": 0.2,
     "trial.treatment": 1.0,
+    "trial.treats": 1.5,
     "trial.few_diseases": 1.0,
     "trial.for_children": 1.0,
     "drug.title": 0.7,
@@ -45,7 +49,8 @@ PRIOR_WEIGHTS = {
     "setting.stage": 0.3,
     "recommended.tie": 0.01,
     "recommended.hint": 1.0,
-    "findings.title": 0.5,
+    "recommended.conditions": 1.5,
+    "findings.situation": 2.5,
     "findings.condition": 0.5,
     "findings.inclusion": 0.3,
     "findings.other": 0.3,
@@ -56,25 +61,40 @@ PRIOR_WEIGHTS = {
     "trial.observational": 0.2,
     "trial.few_demands": 1.5,
     "text.other_words": 3.0,
-    "text.names": 0.5,
+    "text.words": 2.0,
     "text.markers": 0.5,
-    "text.title": 0.5,
-    "text.keywords": 0.3,
-    "text.description": 0.3,
-    "text.conditions": 0.5,
-    "text.summary": 0.5,
-    "text.inclusion": 0.5,
-    "conflict.disease": 3.0,
-    "conflict.marker": 3.0,
+    "conflict.disease": 2.5,
+    "conflict.marker": 2.5,
     "conflict.variant": 3.0,
     "conflict.other_marker": 0.5,
-    "conflict.prior": 3.0,
+    "conflict.prior": 2.0,
     "conflict.again": 1.5,
-    "conflict.line": 3.5,
-    "conflict.stage": 2.5,
+    "conflict.line": 2.5,
+    "conflict.stage": 2.0,
     "conflict.early": 2.0,
-    "conflict.finding": 0.4,
+    "conflict.observational": 2.5,
     "conflict.person": 1.5,
+    "entry.no_failure": 2.0,
+    "entry.no_firm_failure": 3.0,
+    "entry.one_failure_at_most": 1.0,
+    "entry.share_passed": 2.0,
+    "entry.few_unknown": 0.5,
+    "asks.marker": 1.0,
+    "asks.drug": 1.0,
+    "asks.finding": 0.5,
+    "asks.stage": 0.3,
+    "asks.therapy": 0.5,
+    "needs_no.marker": 2.0,
+    "needs_no.drug": 1.5,
+    "needs_no.finding": 1.0,
+    "needs_no.diagnosis": 0.7,
+    "overlap.conditions": 0.5,
+    "overlap.inclusion": 0.5,
+    "overlap.whole_conditions": 0.5,
+    "overlap.whole_title": 0.5,
+    "overlap.whole_inclusion": 0.5,
+    "overlap.none_denied": 0.5,
+    "overlap.none_excluded": 0.3,
 }
 
 # A weight keeps this share of its prior, whatever a few dozen noisy topics say.
@@ -82,6 +102,13 @@ _FLOOR, _FIRM_FLOOR = 0.3, 0.8
 # What an oncologist would insist on, and TREC's assessors were not asked to reward.
 _FIRM = (
     "conflict.",
+    "entry.no_",
+    "needs_no.marker",
+    "needs_no.drug",
+    "asks.drug",
+    "findings.situation",
+    "trial.treats",
+    "minor.",
     "prior.",
     "setting.",
     "drug.",
@@ -94,8 +121,11 @@ _FIRM = (
 
 
 def floors(profile: Profile) -> list[float]:
-    # The diagnosis of a note outside oncology is a guess, so there only conflicts are firm.
-    firm, floor = ("conflict.", _FLOOR / 3) if profile == "general note" else (_FIRM, _FLOOR)
+    # Outside oncology the diagnosis is a guess and criteria are read less well, so there little is firm.
+    firm: tuple[str, ...]
+    firm, floor = (_FIRM, _FLOOR) if profile.startswith("cancer") else (("conflict.", "minor."), _FLOOR / 3)
+    if profile == "general":
+        firm += ("drug.", "topic.", "disease.headline")
     return [
         prior * (_FIRM_FLOOR if name.startswith(firm) else floor) for name, prior in PRIOR_WEIGHTS.items()
     ]

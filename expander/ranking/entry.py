@@ -1,0 +1,169 @@
+"""What a trial's whole checklist says of the patient's chance to enter, as features for the second pass."""
+
+from typing import NamedTuple
+
+from trialsift.expander.expansion.case import Case
+from trialsift.model.eligibility.assess import Assessor
+from trialsift.model.eligibility.judges.answer import Truth, opposite
+from trialsift.model.eligibility.requirements import (
+    AllOf,
+    AnyOf,
+    Atom,
+    Carries,
+    Diagnosed,
+    Has,
+    Not,
+    Received,
+    Requirement,
+    Staged,
+    Unread,
+    When,
+    decode_eligibility,
+    leaves,
+)
+
+_ASKED = ("marker", "drug", "finding", "stage", "therapy")
+_NEEDED = ("marker", "drug", "finding", "diagnosis")
+ENTRY_FEATURES = (
+    "entry.no_failure",
+    "entry.no_firm_failure",
+    "entry.one_failure_at_most",
+    "entry.share_passed",
+    "entry.few_unknown",
+    *(f"asks.{kind}" for kind in _ASKED),
+    *(f"needs_no.{kind}" for kind in _NEEDED),
+)
+# A trial with this many unknown criteria earns half of what one earns with none.
+_USUAL_UNKNOWN = 10
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Demands(NamedTuple):
+    """A trial's eligibility, less all that is the same for every patient."""
+
+    common: tuple[Requirement, ...]
+    by_cohort: tuple[tuple[Requirement, ...], ...]
+    unread: int
+
+
+class _Outcome(NamedTuple):
+    value: Truth
+    # The kinds of thing that it asks for and the patient has, and that it needs and the chart lacks.
+    asks: frozenset[str] = _NOTHING
+    needs: frozenset[str] = _NOTHING
+
+
+_PLAIN = {value: _Outcome(value) for value in (True, False, None)}
+
+
+def demands_of(stored: str) -> Demands:
+    eligibility = decode_eligibility(stored)
+    common = [eligibility.headline] if eligibility.headline else []
+    own: dict[str, list[Requirement]] = {cohort: [] for cohort in eligibility.cohorts}
+    unread = 0
+    for line in eligibility.criteria:
+        if isinstance(line.requirement, Unread):
+            unread += not line.cohorts
+        elif line.requirement:
+            for asked in [own[cohort] for cohort in line.cohorts] or (common,):
+                asked.append(line.requirement)
+    return Demands(tuple(common), tuple(map(tuple, own.values())), unread)
+
+
+class Entry:
+    """Remembers each outcome, since trials ask the same things."""
+
+    def __init__(self, case: Case) -> None:
+        patient, vocabulary = case.query.patient, case.vocabulary
+        self._vocabulary = vocabulary
+        self._assessor = Assessor(patient, vocabulary)
+        self._outcomes: dict[Requirement, _Outcome] = {}
+        diagnosis = case.query.diagnosis
+        self._diagnosis = {diagnosis, *vocabulary.ancestors(diagnosis)} if diagnosis else set()
+        self._had = {one for drug in case.prior for one in drug.with_classes}
+
+    def features(self, demands: Demands) -> tuple[float, ...]:
+        """Of the best cohort, in the order of `ENTRY_FEATURES`. Each is from 0 to 1, and more is better."""
+        cohorts = [demands.common + own for own in demands.by_cohort] or [demands.common]
+        return max((self._of_cohort(asked, demands.unread) for asked in cohorts), key=_preference)
+
+    def _of_cohort(self, asked: tuple[Requirement, ...], unread: int) -> tuple[float, ...]:
+        passes, failed, asks, needs = 0, [], _NOTHING, _NOTHING
+        for requirement in asked:
+            outcome = self._outcome(requirement)
+            if outcome.value:
+                passes += 1
+            elif outcome.value is False:
+                failed.append(requirement)
+            if outcome.asks or outcome.needs:
+                asks, needs = asks | outcome.asks, needs | outcome.needs
+        unknown = len(asked) + unread - passes - len(failed)
+        return (
+            not failed,
+            not any(map(self._is_firm, failed)),
+            len(failed) <= 1,
+            passes / (len(asked) + unread + 1),
+            _USUAL_UNKNOWN / (_USUAL_UNKNOWN + unknown) if asked or unread else 0.5,
+            # What a trial asks for earns it nothing if the patient cannot enter.
+            *(kind in asks and not failed for kind in _ASKED),
+            *(kind not in needs for kind in _NEEDED),
+        )
+
+    def _is_firm(self, failed: Requirement) -> bool:
+        """A diagnosis, a marker, a stage or a past treatment will not change, as a blood count may."""
+        return any(isinstance(atom, Diagnosed | Carries | Received | Staged) for atom, _ in leaves(failed))
+
+    def _outcome(self, requirement: Requirement) -> _Outcome:
+        outcome = self._outcomes.get(requirement)
+        if outcome is None:
+            outcome = self._outcomes[requirement] = self._judge(requirement)
+        return outcome
+
+    def _judge(self, requirement: Requirement) -> _Outcome:
+        if isinstance(requirement, AllOf | AnyOf):
+            return _joined(
+                [self._outcome(part) for part in requirement.parts], isinstance(requirement, AllOf)
+            )
+        if isinstance(requirement, Not):
+            return _PLAIN[opposite(self._assessor.holds(requirement.atom))]
+        if isinstance(requirement, When) and self._assessor.holds(requirement.case):
+            return self._outcome(requirement.then)
+        value = self._assessor.holds(requirement)
+        if value is False or isinstance(requirement, When | Unread):
+            return _PLAIN[value]
+        kind = frozenset(filter(None, [self._kind(requirement, bool(value))]))
+        return _Outcome(True, asks=kind) if value else _Outcome(None, needs=kind)
+
+    def _kind(self, atom: Atom, holds: bool) -> str:
+        match atom:
+            case Carries():
+                return "marker"
+            case Has():
+                return "diagnosis" if atom.id in self._diagnosis else "finding"
+            case Diagnosed():
+                return "diagnosis"
+            case Staged():
+                return "stage"
+            case Received() if holds:
+                return "drug" if atom.id in self._had else "therapy"
+            case Received():
+                concept = self._vocabulary.get(atom.id)
+                return "drug" if concept and concept.kind == "drug" and self._had else "therapy"
+        return ""
+
+
+def _joined(parts: list[_Outcome], needs_all: bool) -> _Outcome:
+    values = [part.value for part in parts]
+    decisive = not needs_all
+    value = decisive if decisive in values else None if None in values else needs_all
+    if value is False:
+        return _PLAIN[False]
+    asks = _NOTHING.union(*(part.asks for part in parts))
+    needs = [part.needs for part in parts if part.value is None]
+    # One way in that needs nothing is enough.
+    is_needed = value is None and (needs_all or all(needs))
+    return _Outcome(value, asks, _NOTHING.union(*needs) if is_needed else _NOTHING)
+
+
+def _preference(features: tuple[float, ...]) -> tuple[float, ...]:
+    return (*features[:3], sum(features[3:]))
