@@ -6,6 +6,7 @@ import msgspec
 from msgspec import field
 from msgspec.structs import asdict
 
+from trialsift.indexer.generations.digest import pack_digest
 from trialsift.indexer.generations.facilities import facility_key
 from trialsift.indexer.sources.countries import ANYWHERE, present_name, region_name
 from trialsift.indexer.sources.versions import Version
@@ -22,6 +23,8 @@ class Document(TaggedTrial, kw_only=True, omit_defaults=True):
     fingerprint: int
     # The ids of the diseases that its titles and conditions name.
     diseases: list[str] = field(default_factory=list)
+    merged_tags: str = ""
+    digest: bytes = b""
     unplaced_regions: list[str] = field(default_factory=list)
     open_facilities: list[str] = field(default_factory=list)
     updated: str = ""
@@ -59,6 +62,8 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
         **asdict(tagged),
         fingerprint=fingerprint,
         diseases=[term for term in headline if annotator.vocabulary[split_term(term)[0]].kind == "disease"],
+        merged_tags=" ".join(tags.merged_tags(tagged.tags)),
+        digest=pack_digest(tagged),
         unplaced_regions=sorted(unplaced) if version.sites else [ANYWHERE],
         open_facilities=sorted(
             {facility_key(site.facility, site.city) for site in open_sites if site.facility}

@@ -3,6 +3,7 @@
 i:gene:EGFR      the inclusion criteria name EGFR
 i<gene:EGFR      they name something narrower, such as EGFR L858R
 x:D001859        the trial rules this out, wherever its criteria say so
+*:gene:EGFR      for the engine alone: some section that speaks for a marker names it
 is:advanced      a fact about the whole trial
 """
 
@@ -35,6 +36,10 @@ SELECTING = HEADLINE + INCLUSION
 STUDIED = TITLE + INTERVENTION
 # Every section that speaks for a concept.
 ANYWHERE = HEADLINE + KEYWORD + INTERVENTION + INCLUSION + PRIOR + SUMMARY + BODY
+# Markers are looked for anywhere so often that the engine holds one tag for all those sections.
+_MERGED = "*"
+_MERGED_KINDS = ("gene:", "variant:", "marker:")
+_TO_MERGE = re.compile(f" [{ANYWHERE}]([:<](?:{'|'.join(_MERGED_KINDS)})[^ ]+)")
 
 ADVANCED = "is:advanced"
 EARLY = "is:early"
@@ -70,3 +75,21 @@ def within(sections: str, term: str) -> list[str]:
 def terms_at(sections: str, joined_tags: str) -> list[str]:
     """Each term that a trial names in these sections."""
     return list(dict.fromkeys(re.findall(f" [{sections}]:([^ ]+)", f" {joined_tags}")))
+
+
+def merged_tags(joined_tags: str) -> list[str]:
+    """What the engine holds beside a trial's own tags."""
+    return [_MERGED + rest for rest in dict.fromkeys(_TO_MERGE.findall(f" {joined_tags}"))]
+
+
+def fewest(choices: frozenset[str]) -> list[str]:
+    """For the engine, the shortest list of tags of which a trial has one whenever it has one of these."""
+    kept = set(choices)
+    for tag in choices:
+        if tag[0] == BODY and tag.startswith(_MERGED_KINDS, 2):
+            rest = tag[1:]
+            spelt_out = {section + rest for section in ANYWHERE}
+            if spelt_out <= choices:
+                kept -= spelt_out
+                kept.add(_MERGED + rest)
+    return sorted(kept)

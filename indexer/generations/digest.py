@@ -1,0 +1,60 @@
+"""All that ranking reads of a trial, packed small. The engine returns it without opening the document."""
+
+import msgspec
+from msgspec import Struct
+
+from trialsift.model import tags
+from trialsift.model.eligibility.requirements import Requirement, Unread, decode_eligibility
+from trialsift.model.trial import TaggedTrial
+
+# The part of a search's body that asks for each hit's digest and nothing else.
+ONLY_DIGESTS = {"stored_fields": "_none_", "docvalue_fields": ["digest"]}
+
+
+class Names(Struct, array_like=True, gc=False):
+    """The concepts that a trial names in each place."""
+
+    conditions: tuple[str, ...]
+    title: tuple[str, ...]
+    inclusion: tuple[str, ...]
+    exclusion: tuple[str, ...]
+
+
+class Demands(Struct, array_like=True, gc=False):
+    """A trial's eligibility, less all that is the same for every patient."""
+
+    common: tuple[Requirement, ...]
+    by_cohort: tuple[tuple[Requirement, ...], ...]
+    unread: int
+
+
+class Digest(Struct, array_like=True, gc=False):
+    names: Names
+    demands: Demands
+
+
+_DECODER = msgspec.msgpack.Decoder(Digest)
+
+
+def pack_digest(trial: TaggedTrial) -> bytes:
+    sections = (tags.CONDITION, tags.TITLE, tags.INCLUSION + tags.PRIOR, tags.EXCLUSION)
+    names = Names(*(tuple(tags.terms_at(one, trial.tags)) for one in sections))
+    return msgspec.msgpack.encode(Digest(names, _demands(trial.eligibility)))
+
+
+def unpack_digest(packed: bytes) -> Digest:
+    return _DECODER.decode(packed)
+
+
+def _demands(stored: str) -> Demands:
+    eligibility = decode_eligibility(stored)
+    common = [eligibility.headline] if eligibility.headline else []
+    own: dict[str, list[Requirement]] = {cohort: [] for cohort in eligibility.cohorts}
+    unread = 0
+    for line in eligibility.criteria:
+        if isinstance(line.requirement, Unread):
+            unread += not line.cohorts
+        elif line.requirement:
+            for asked in [own[cohort] for cohort in line.cohorts] or (common,):
+                asked.append(line.requirement)
+    return Demands(tuple(common), tuple(map(tuple, own.values())), unread)
