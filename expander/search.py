@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import cache, partial
+from functools import cache
 from typing import Any, Self
 
 from msgspec import Struct, field
@@ -22,12 +22,13 @@ from trialsift.expander.filters.structured import (
     reach_clause,
 )
 from trialsift.expander.ranking.compile import ranked_query
-from trialsift.expander.ranking.second_pass import DIGEST_FIELDS, WINDOW, Digest, Digests, Listed, reordered
+from trialsift.expander.ranking.second_pass import WINDOW, Listed, reordered
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Hit, Results, make_hit
 from trialsift.expander.results.questions import next_questions
 from trialsift.indexer.engine.client import Engine, EngineError
+from trialsift.indexer.generations.digest import ONLY_DIGESTS, digest_in
 from trialsift.indexer.generations.facilities import facility_words
 from trialsift.indexer.generations.generation import Generation, LiveGeneration
 from trialsift.model.errors import InputError, NotFoundError
@@ -45,6 +46,10 @@ class _Document(Struct):
     trial: TaggedTrial = field(name="_source", default_factory=lambda: TaggedTrial(""))
     sort: list[Any] = []
     matched_queries: list[str] = []
+    fields: dict[str, list[str]] = {}
+
+    def listed(self) -> Listed:
+        return Listed(self.sort[-1], self.score or 0.0, UNPLACED_FACTOR if self.matched_queries else 1.0)
 
 
 class _Total(Struct):
@@ -70,7 +75,6 @@ class Searcher:
         self.engine = engine
         self.alias = alias
         self.generation: Callable[[], Generation] = LiveGeneration(engine, alias).get
-        self._digests = Digests()
 
     def pinned(self) -> Self:
         """A searcher that keeps to the first generation it sees, for work that takes several calls."""
@@ -99,13 +103,14 @@ class Searcher:
 
         explainer = Explainer(case)
         hits = [make_hit(trial, explainer, request.filters.near, score) for trial, score in scored]
-        self.mark_home(hits, [trial for trial, _ in scored])
+        trials = [trial for trial, _ in scored]
+        self.mark_home(hits, trials)
         results = Results(reply.hits.total.value, hits, case.expansion)
         if request.facets:
             results.facets = read_facets(reply.aggregations, results.total)
             results.hidden = read_hidden(reply.aggregations, results.total, clauses)
         if request.facets or request.questions:
-            results.questions = next_questions(explainer.checker, [found.trial for found in reply.hits.hits])
+            results.questions = next_questions(explainer.checker, trials)
         return results
 
     def mark_home(self, hits: Sequence[Hit], trials: Sequence[TaggedTrial]) -> None:
@@ -128,38 +133,28 @@ class Searcher:
         generation = self.generation()
         case, _, body = _prepare(request, generation)
         body["track_total_hits"] = False
-        if _has_second_pass(request):
-            _, page = self._reordered(generation, case, body)
-        else:
-            _, page = self._listed(generation, body)
+        is_reordered = _has_second_pass(request)
+        page = self._reordered(generation, case, body)[1] if is_reordered else self._listed(generation, body)
         return [(one.nct_id, one.score) for one in page]
-
-    def digests(self, generation: Generation, nct_ids: Sequence[str]) -> list[Digest]:
-        return self._digests.get(
-            generation.index, nct_ids, partial(self._fetch, generation, fields=DIGEST_FIELDS)
-        )
 
     def _reordered(
         self, generation: Generation, case: Case, body: dict[str, Any]
     ) -> tuple[_Reply, list[Listed]]:
         """The page that `body` asks for, cut from the list as the second pass leaves it."""
         start, end = body["from"], body["from"] + body["size"]
-        reply, listed = self._listed(generation, {**body, "from": 0, "size": max(end, WINDOW)})
-        window = listed[:WINDOW]
-        listed[:WINDOW] = reordered(case, window, self.digests(generation, [one.nct_id for one in window]))
+        reply = self.ask(generation, {**body, **ONLY_DIGESTS, "from": 0, "size": WINDOW})
+        listed = reordered(case, [(found.listed(), digest_in(found.fields)) for found in reply.hits.hits])
+        if end > len(listed) == WINDOW:
+            rest = {"from": WINDOW, "size": end - WINDOW, "track_total_hits": False, "aggs": {}}
+            listed += self._listed(generation, body | rest)
         return reply, listed[start:end]
 
-    def _listed(self, generation: Generation, body: dict[str, Any]) -> tuple[_Reply, list[Listed]]:
+    def _listed(self, generation: Generation, body: dict[str, Any]) -> list[Listed]:
         reply = self.ask(generation, {**body, "stored_fields": "_none_"})
-        return reply, [
-            Listed(found.sort[-1], found.score or 0.0, UNPLACED_FACTOR if found.matched_queries else 1.0)
-            for found in reply.hits.hits
-        ]
+        return [found.listed() for found in reply.hits.hits]
 
-    def _fetch(
-        self, generation: Generation, nct_ids: list[str], fields: Sequence[str] = ()
-    ) -> list[TaggedTrial]:
-        body = {"query": {"ids": {"values": nct_ids}}, "size": len(nct_ids), "_source": fields or True}
+    def _fetch(self, generation: Generation, nct_ids: list[str]) -> list[TaggedTrial]:
+        body = {"query": {"ids": {"values": nct_ids}}, "size": len(nct_ids)}
         return [found.trial for found in self.ask(generation, body).hits.hits] if nct_ids else []
 
     def trial(self, nct_id: str) -> TaggedTrial:

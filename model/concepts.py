@@ -13,6 +13,7 @@ Polarity = Literal["positive", "negative", "low"]
 # Where some words start and end in a text.
 Span = tuple[int, int]
 
+PLATINUM_RESISTANCE = "marker:platinum-resistance"
 MARKER_KINDS = frozenset({"gene", "variant", "marker"})
 
 NEOPLASMS = "D009369"

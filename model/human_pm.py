@@ -12,9 +12,10 @@ from typing import Final, Literal
 import msgspec
 
 from trialsift.model import tags
-from trialsift.model.concepts import BLOOD_CANCER
+from trialsift.model.concepts import BLOOD_CANCER, NEOPLASMS, SOLID_TUMOR
 from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has
 from trialsift.model.tags.signs import MarkerSigns
+from trialsift.model.vocabulary.sorts import RADIOTHERAPY
 
 FORMAT: Final = 1
 # Sums of its multiples are the same in the engine's floats as here.
@@ -42,24 +43,30 @@ class PMChecks:
         def for_a_marker(check: Callable[[MarkerSigns], Check], for_any_gene: Check = led) -> Check:
             return any_of(map(check, markers)) if markers else for_any_gene
 
+        involved = for_a_marker(lambda marker: marker.in_any_state | marker.pathway_drug_given)
         self.features = {
             "cancer": cancer,
             "blood_cancer": has(tags.within(tags.HEADLINE, BLOOD_CANCER)),
+            "basket": has(tags.named(tags.SCOPE, (SOLID_TUMOR, NEOPLASMS))),
             "advanced": fact(tags.ADVANCED),
             "genomic": fact(tags.GENOMIC),
             "profiling": fact(tags.PROFILING),
             "marker_led": led,
             "targeted_study": targeted,
-            "gene_headline": for_a_marker(lambda marker: marker.gene_at(tags.HEADLINE), NEVER),
+            "chemotherapy": has(tags.within(tags.STUDIED, "drug:chemotherapy")),
+            "radiotherapy": has(tags.within(tags.STUDIED, RADIOTHERAPY)),
+            "gene_required": for_a_marker(lambda marker: marker.gene_at(tags.REQUIRED)),
+            "gene_barred": for_a_marker(lambda marker: marker.gene_at(tags.EXCLUSION), NEVER),
             "gene_selected": for_a_marker(lambda marker: marker.selected),
-            "gene_summary": for_a_marker(lambda marker: marker.gene_at(tags.KEYWORD + tags.SUMMARY), NEVER),
             "gene_mentioned": for_a_marker(lambda marker: marker.mentioned),
             "gene_discussed": for_a_marker(lambda marker: marker.discussed),
-            "gene_in_any_state": for_a_marker(lambda marker: marker.in_any_state),
+            "gene_involved": involved,
+            "gene_targeted": for_a_marker(lambda marker: marker.targeted, led & targeted),
+            "profiling_without_gene": fact(tags.PROFILING) - involved,
+            "genomic_without_gene": fact(tags.GENOMIC) - involved,
             "exact_change_asked": for_a_marker(
                 lambda marker: cancer if marker.exact_changes else NEVER, NEVER
             ),
-            "gene_targeted": for_a_marker(lambda marker: marker.targeted, led & targeted),
         }
         # Whatever the odds, the flag needs the cancer and the gene aspects.
         self.required = cancer & for_a_marker(lambda marker: marker.mentioned | marker.implicated)

@@ -57,7 +57,7 @@ def recommend_conditions(expansion: Expansion, knowledge: Neighbourhoods, remove
     expansion.likely = {condition: round(vote / length, 2) for condition, vote in best.items()}
     if query.is_note:
         expansion.nearest = [one.nct_id for one in neighbours[:_KEPT_TRIALS]]
-    if _is_open(query, vocabulary) or (len(neighbours) < NEIGHBOURS and not query.is_oncology):
+    if leaves_open(query, vocabulary) or (len(neighbours) < NEIGHBOURS and not query.is_oncology):
         known = own | {addition.id for addition in expansion.additions}
         expansion.additions += _offered(expansion.likely, known, vocabulary)
 
@@ -75,8 +75,10 @@ def _votes(neighbours: Neighbours, vocabulary: Vocabulary) -> Counter[str]:
     votes: dict[str, float] = {}
     for one in neighbours:
         nearness = (one.score - _BASELINE * neighbours[-1].score) ** 2
-        for condition in one.diseases if nearness else ():
-            votes[condition] = votes.get(condition, 0.0) + nearness / sqrt(len(one.diseases))
+        named = dict.fromkeys(one.digest.names.title + one.digest.names.conditions)
+        diseases = [term for term in named if (known := vocabulary.get(term)) and known.kind == "disease"]
+        for condition in diseases if nearness else ():
+            votes[condition] = votes.get(condition, 0.0) + nearness / sqrt(len(diseases))
     return Counter({one: vote * _rarity(vocabulary[one].name) for one, vote in votes.items()})
 
 
@@ -84,7 +86,7 @@ def _rarity(name: str) -> float:
     return max((rarities().get(word, 0.0) for word in words_in(name)), default=0.0) or _USUAL_RARITY
 
 
-def _is_open(query: Query, vocabulary: Vocabulary) -> bool:
+def leaves_open(query: Query, vocabulary: Vocabulary) -> bool:
     """Whether the query leaves open what its trials should be for."""
     if query.is_note:
         return not (query.diagnosis and "malignant" in sorts_of(query.diagnosis, vocabulary))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from trialsift.expander.expansion.arms import DEFAULT_ARM, Addition, Arm, Expansion
-from trialsift.expander.expansion.conditions import Neighbourhoods, recommend_conditions
+from trialsift.expander.expansion.conditions import Neighbourhoods, leaves_open, recommend_conditions
 from trialsift.expander.expansion.drivers import LEADING_MARKERS, by_importance
 from trialsift.expander.expansion.intake import understand
 from trialsift.expander.expansion.targeting import drugs_for
@@ -44,7 +44,9 @@ def expand(text: str, knowledge: Knowledge, arm: Arm = DEFAULT_ARM, edits: Edits
             additions += _relatives(concept, query, vocabulary, shares)
         if arm.drugs and concept.kind in MARKER_KINDS:
             additions += _drugs(concept, query, vocabulary, shares["drug"])
-    if arm.recommended and (recommender := knowledge.recommender(arm.recommender)):
+    recommender = knowledge.recommender(arm.recommender) if arm.recommended else None
+    # What goes with one finding of a note, as minoxidil does with hair loss, says little of the patient.
+    if recommender and not (query.is_note and leaves_open(query, vocabulary)):
         known = {concept.id for concept in query.concepts} | {addition.id for addition in additions}
         ids = [concept.id for concept in sought if concept.polarity == "positive"]
         additions += (

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from trialsift.expander.expansion.case import Case
+from trialsift.indexer.generations.digest import Demands
+from trialsift.model.concepts import PLATINUM_RESISTANCE
 from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.judges.answer import Truth, opposite
 from trialsift.model.eligibility.requirements import (
@@ -18,7 +20,6 @@ from trialsift.model.eligibility.requirements import (
     Staged,
     Unread,
     When,
-    decode_eligibility,
     leaves,
 )
 
@@ -38,14 +39,6 @@ _USUAL_UNKNOWN = 10
 _NOTHING: frozenset[str] = frozenset()
 
 
-class Demands(NamedTuple):
-    """A trial's eligibility, less all that is the same for every patient."""
-
-    common: tuple[Requirement, ...]
-    by_cohort: tuple[tuple[Requirement, ...], ...]
-    unread: int
-
-
 class _Outcome(NamedTuple):
     value: Truth
     # The kinds of thing that it asks for and the patient has, and that it needs and the chart lacks.
@@ -54,20 +47,6 @@ class _Outcome(NamedTuple):
 
 
 _PLAIN = {value: _Outcome(value) for value in (True, False, None)}
-
-
-def demands_of(stored: str) -> Demands:
-    eligibility = decode_eligibility(stored)
-    common = [eligibility.headline] if eligibility.headline else []
-    own: dict[str, list[Requirement]] = {cohort: [] for cohort in eligibility.cohorts}
-    unread = 0
-    for line in eligibility.criteria:
-        if isinstance(line.requirement, Unread):
-            unread += not line.cohorts
-        elif line.requirement:
-            for asked in [own[cohort] for cohort in line.cohorts] or (common,):
-                asked.append(line.requirement)
-    return Demands(tuple(common), tuple(map(tuple, own.values())), unread)
 
 
 class Entry:
@@ -137,7 +116,8 @@ class Entry:
     def _kind(self, atom: Atom, holds: bool) -> str:
         match atom:
             case Carries():
-                return "marker"
+                # Resistance is how a treatment went, and no report would list it.
+                return "therapy" if atom.id == PLATINUM_RESISTANCE else "marker"
             case Has():
                 return "diagnosis" if atom.id in self._diagnosis else "finding"
             case Diagnosed():

@@ -1,11 +1,9 @@
 """How much of what a trial names the patient has, as features for the second pass."""
 
 from math import tanh
-from sys import intern
-from typing import NamedTuple
 
 from trialsift.expander.expansion.case import Case
-from trialsift.model import tags
+from trialsift.indexer.generations.digest import Names
 
 OVERLAP_FEATURES = (
     "overlap.conditions",
@@ -20,21 +18,6 @@ OVERLAP_FEATURES = (
 _USUAL_CONDITIONS, _USUAL_IN_TITLE, _USUAL_IN_CRITERIA = 2, 3, 8
 
 
-class Names(NamedTuple):
-    """The concepts that a trial names in each place."""
-
-    conditions: tuple[str, ...]
-    title: tuple[str, ...]
-    inclusion: tuple[str, ...]
-    exclusion: tuple[str, ...]
-
-
-def names_of(joined_tags: str) -> Names:
-    sections = (tags.CONDITION, tags.TITLE, tags.INCLUSION + tags.PRIOR, tags.EXCLUSION)
-    conditions, title, *criteria = (tuple(map(intern, tags.terms_at(one, joined_tags))) for one in sections)
-    return Names(conditions or title, title, *criteria)
-
-
 class Overlap:
     def __init__(self, case: Case) -> None:
         concepts = case.query.concepts
@@ -47,13 +30,14 @@ class Overlap:
 
     def features(self, names: Names) -> tuple[float, ...]:
         """In the order of `OVERLAP_FEATURES`. Each is from 0 to 1, and more is better."""
+        conditions = names.conditions or names.title
         return (
-            tanh(len(self._own.intersection(names.conditions)) / 2),
+            tanh(len(self._own.intersection(conditions)) / 2),
             tanh(len(self._stated.intersection(names.inclusion)) / 3),
-            self._wholeness(names.conditions, _USUAL_CONDITIONS),
+            self._wholeness(conditions, _USUAL_CONDITIONS),
             self._wholeness(names.title, _USUAL_IN_TITLE),
             self._wholeness(names.inclusion, _USUAL_IN_CRITERIA),
-            self._denied.isdisjoint(names.conditions),
+            self._denied.isdisjoint(conditions),
             self._stated.isdisjoint(names.exclusion),
         )
 

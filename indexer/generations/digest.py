@@ -1,5 +1,7 @@
 """All that ranking reads of a trial, packed small. The engine returns it without opening the document."""
 
+from binascii import a2b_base64
+
 import msgspec
 from msgspec import Struct
 
@@ -42,8 +44,9 @@ def pack_digest(trial: TaggedTrial) -> bytes:
     return msgspec.msgpack.encode(Digest(names, _demands(trial.eligibility)))
 
 
-def unpack_digest(packed: bytes) -> Digest:
-    return _DECODER.decode(packed)
+def digest_in(fields: dict[str, list[str]]) -> Digest:
+    """From a hit's `fields`. OpenSearch leaves the padding off its base64."""
+    return _DECODER.decode(a2b_base64(fields["digest"][0] + "=="))
 
 
 def _demands(stored: str) -> Demands:

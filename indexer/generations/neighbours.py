@@ -1,10 +1,11 @@
-"""The trials that best match a query, with the diseases that each is for."""
+"""The trials that best match a query, each with its digest."""
 
 from typing import Any, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.generations.digest import ONLY_DIGESTS, Digest, digest_in
 
 _TIMEOUT_SECONDS = 15.0
 
@@ -12,7 +13,7 @@ _TIMEOUT_SECONDS = 15.0
 class Neighbour(NamedTuple):
     nct_id: str
     score: float
-    diseases: list[str]
+    digest: Digest
 
 
 # The nearest first.
@@ -21,7 +22,7 @@ Neighbours = list[Neighbour]
 
 class _Hit(Struct):
     sort: tuple[float, str]
-    source: dict[str, list[str]] = field(name="_source", default_factory=dict)
+    fields: dict[str, list[str]]
 
 
 class _Hits(Struct):
@@ -33,13 +34,15 @@ class _Reply(Struct):
 
 
 def read_neighbours(engine: Engine, index: str, query: dict[str, Any], size: int) -> Neighbours:
-    body = {"query": query, "size": size, "sort": ["_score", "nct_id"], "_source": ["diseases"]}
+    body = {"query": query, "size": size, "sort": ["_score", "nct_id"], "track_total_hits": False}
     reply = engine.request(
         "POST",
         f"/{index}/_search",
-        {**body, "track_total_hits": False},
+        body | ONLY_DIGESTS,
         params={"allow_partial_search_results": "false"},
         timeout=_TIMEOUT_SECONDS,
         type=_Reply,
     )
-    return [Neighbour(hit.sort[1], hit.sort[0], hit.source.get("diseases", [])) for hit in reply.hits.hits]
+    return [
+        Neighbour(hit.sort[1], hit.sort[0], digest_in(hit.fields)) for hit in reply.hits.hits
+    ]

@@ -25,7 +25,7 @@ from trialsift.indexer.sources.formats.record import BadRecord, Record
 from trialsift.indexer.sources.read import Source, read_records
 from trialsift.indexer.sources.registry import Download, Registry
 from trialsift.model.errors import InputError, NotFoundError
-from trialsift.model.recommenders import DEFAULT_RECOMMENDER
+from trialsift.model.recommenders import DEFAULT_RECOMMENDER, RECOMMENDER_NAMES
 from trialsift.model.tags.annotate import TAGGER_VERSION
 from trialsift.model.vocabulary.merging import with_missing
 from trialsift.model.vocabulary.table import Vocabulary
@@ -73,7 +73,7 @@ def retag(
         if job.options.stage and is_searchable(live.info):
             raise InputError("This release already searches the live trials, so there is nothing to stage.")
         vocabulary = _vocabulary(job, vocabulary)
-        info = _new_info(vocabulary, job.options.recommenders or live.info.recommenders)
+        info = _new_info(vocabulary, job.options.recommenders or _still_offered(job, live.info.recommenders))
         info.scope, info.cursor, info.data_date = live.info.scope, live.info.cursor, live.info.data_date
         build_afresh(job, read_stored(engine, live.index, live.info.count), vocabulary, info, reuse=False)
         if live.info.format == 1 and not live.info.examples:
@@ -106,6 +106,16 @@ def _rebuild(job: Job, sources: Sequence[Source]) -> None:
     info.data_date = _processed_on(sources)
     # A forced load may be replacing an index whose shards are lost.
     build_afresh(job, records, vocabulary, info, reuse=not job.options.force)
+
+
+def _still_offered(job: Job, recommenders: Sequence[str]) -> list[str]:
+    kept = [name for name in recommenders if name in RECOMMENDER_NAMES] or [DEFAULT_RECOMMENDER]
+    job.summary.notices += (
+        f"The recommender {name!r} is no longer offered; this load has {', '.join(kept)}."
+        for name in recommenders
+        if name not in kept
+    )
+    return kept
 
 
 def _new_info(vocabulary: Vocabulary, recommenders: Sequence[str]) -> Info:

@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 _CLASSES = {
     "blend": "blend.Blend",
     "paper": "paper.PaperModel",
-    "ease": "baselines.Ease",
-    "cosine": "baselines.CosineNeighbours",
+    "ease": "ease.Ease",
 }
 RECOMMENDER_NAMES = tuple(_CLASSES)
 DEFAULT_RECOMMENDER = RECOMMENDER_NAMES[0]

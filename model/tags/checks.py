@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from trialsift.model.tags import fewest
+
 Clause = dict[str, Any]
 
 
@@ -59,11 +61,13 @@ class Check(Struct, frozen=True):
 
     def clause(self) -> Clause:
         if self.required:
-            required = [check.clause() for check in self.required]
-            return {"bool": {"filter": required, "must_not": [check.clause() for check in self.forbidden]}}
+            both = {"filter": [check.clause() for check in self.required]}
+            if self.forbidden:
+                both["must_not"] = [check.clause() for check in self.forbidden]
+            return {"bool": both}
         options = [check.clause() for check in self.options]
-        if self.tags:
-            options.append({"terms": {"tags": sorted(self.tags)}})
+        if choices := fewest(self.tags):
+            options.append({"terms": {"tags": choices}} if choices[1:] else {"term": {"tags": choices[0]}})
         if len(options) == 1:
             return options[0]
         return {"bool": {"should": options}} if options else {"match_none": {}}

@@ -154,8 +154,9 @@ def test_all_that_the_last_release_stored_is_opened_with_no_gap_in_search(
             assert found(server) == 5
 
         live = generation.LiveGeneration(engine, alias).get()
-        for kept in ("count", "cursor", "scope", "data_date", "recommenders", "own_vocabulary"):
+        for kept in ("count", "cursor", "scope", "data_date", "own_vocabulary"):
             assert getattr(live.info, kept) == getattr(before, kept)
+        assert (before.recommenders, live.info.recommenders) == (["cosine", "paper"], ["paper"])
         assert (before.format, live.info.format) == (1, FORMAT)
         assert set(live.vocabulary.table.keys) > set(generation.packaged_vocabulary().table.keys)
         for kept in ("row", "record_date", "status", "sites", "inclusion", "exclusion"):

@@ -8,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from trialsift.model.recommenders import RECOMMENDER_NAMES
-from trialsift.model.recommenders.baselines import Echo, MostCommon
 from trialsift.model.recommenders.catalog import predictor_named
 from trialsift.model.recommenders.paper import PaperModel
 from trialsift.model.recommenders.predictor import Predictor
 from trialsift.research.evaluation.hiding import Split, hide_all_but_a_query, hide_half, long_enough
 from trialsift.research.evaluation.term_metrics import Scores, score_predictions
+from trialsift.research.evaluation.yardsticks import CosineNeighbours, Echo, MostCommon
 
-# These ignore the query or only repeat it, so no load may choose them.
-_YARDSTICKS: dict[str, type[Predictor]] = {"echo": Echo, "common": MostCommon}
+_YARDSTICKS: dict[str, type[Predictor]] = {"echo": Echo, "common": MostCommon, "cosine": CosineNeighbours}
 MODEL_NAMES = (*_YARDSTICKS, *reversed(RECOMMENDER_NAMES))
 
 _TAUS, _KS, _PENALTIES = (-2.0, -0.5, 1.0), (1.0, 8.0), (10.0, 100.0, 1000.0)

@@ -15,7 +15,7 @@ from trialsift.model.human_pm import FORMAT, PRECISION, Coefficients, PMChecks
 from trialsift.research.evaluation.labels import Label, balanced_sample, paper_folds, read_pm_labels
 
 # scikit-learn's C: the labels are noisy, so the weights are kept small.
-_LOOSENESS = 0.1
+_LOOSENESS = 0.03
 _TRIALS_PER_REQUEST = 500
 
 

@@ -20,6 +20,8 @@ from trialsift.expander.ranking.second_pass import SECOND_FEATURES, second_featu
 from trialsift.expander.ranking.signal import scoring_clauses
 from trialsift.expander.ranking.weights import Profile, profile_of
 from trialsift.expander.search import Searcher
+from trialsift.indexer.generations.digest import Digest
+from trialsift.indexer.generations.neighbours import read_neighbours
 from trialsift.model.tags.checks import Clause
 from trialsift.research.training.priors import PRIOR_WEIGHTS
 
@@ -58,7 +60,7 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
         fits = [matching(case), *patient_clauses(case.query.patient).values()]
         trials = list(dict.fromkeys([*leading, *_scores(list(grades), {"filter": fits}, searcher)]))
         values = _feature_values(case, trials, searcher)
-        digests = searcher.digests(searcher.generation(), trials[:_CHECKED_DEPTH])
+        digests = _digests(trials[:_CHECKED_DEPTH], searcher)
         columns = [FEATURES.index(feature) for feature in SECOND_FEATURES]
         for row, second in zip(values, second_features(case, digests), strict=False):
             row[columns] = second
@@ -82,6 +84,12 @@ def _feature_values(case: Case, trials: list[str], searcher: Searcher) -> NDArra
         for trial, score in _scores(trials, {"should": should}, searcher).items():
             values[rows[trial], FEATURES.index(feature)] = score
     return values
+
+
+def _digests(trials: list[str], searcher: Searcher) -> list[Digest]:
+    found = read_neighbours(searcher.engine, searcher.generation().index, {"ids": {"values": trials}}, len(trials))
+    by_id = {one.nct_id: one.digest for one in found}
+    return [by_id[trial] for trial in trials]
 
 
 def _scores(trials: list[str], clauses: Clause, searcher: Searcher) -> dict[str, float]:

@@ -6,11 +6,11 @@ Each is one marker with two polarities, so that a trial for the opposite state i
 import re
 from collections.abc import Iterator
 
-from trialsift.model.concepts import Mention
+from trialsift.model.concepts import PLATINUM_RESISTANCE, Mention
 from trialsift.model.text.names.doubt import Doubt
 
 _HPV, _HPV_STATUS = "D030361", "marker:p16"
-_PLATINUM, _PLATINUM_RESISTANCE = "D010984", "marker:platinum-resistance"
+_PLATINUM = "D010984"
 
 _HPV_RESULT = re.compile(
     r"(?: \(hpv\))?(?:[ -]?1[68])?(?: ?/ ?p16| status:?| is)?[ -]?"
@@ -34,7 +34,7 @@ def with_states(names: list[Mention], doubt: Doubt) -> Iterator[Mention]:
         if name.id == _PLATINUM and (said := _RESPONSE.match(doubt.lowered, name.end)) and not said["either"]:
             is_resistant = said["state"] == "resistant"
             yield Mention(
-                _PLATINUM_RESISTANCE,
+                PLATINUM_RESISTANCE,
                 "marker",
                 name.start,
                 said.end(),

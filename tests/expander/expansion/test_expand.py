@@ -11,7 +11,7 @@ from trialsift.model.trial import Trial
 
 @pytest.fixture
 def knowledge(vocabulary):
-    return SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None)
+    return SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None, neighbours=lambda *_: [])
 
 
 @pytest.mark.parametrize(
