@@ -63,6 +63,8 @@ _GivenFiles = Sequence[str | PathLike[str] | bytes]
 class _Packaged:
     """What is known without any trials: the vocabulary, but no recommender."""
 
+    count = 0
+
     def __init__(self) -> None:
         self.vocabulary = packaged_vocabulary()
 

@@ -1,4 +1,4 @@
-"""Collaborative filtering from all of a query's findings: the trials nearest to it vote for their conditions."""
+"""Collaborative filtering from all of a query's findings: the nearest trials vote for their conditions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 NEIGHBOURS = 20
+# Among fewer trials, the nearest need not be near.
+LEAST_TRIALS = 200
 _MOST_CONDITIONS = 8
 _KEPT_TRIALS = 5
 # Votes start from this share of the farthest neighbour's score, so that the nearest count far more.
@@ -34,13 +36,16 @@ class Neighbourhoods(Protocol):
     @property
     def vocabulary(self) -> Vocabulary: ...
 
+    @property
+    def count(self) -> int: ...
+
     def neighbours(self, query: Clause, size: int) -> Neighbours: ...
 
 
 def recommend_conditions(expansion: Expansion, knowledge: Neighbourhoods, removed: frozenset[str]) -> None:
     """A few words on a cancer need none: its parents and the basket trials are its neighbours."""
     query, vocabulary = expansion.query, knowledge.vocabulary
-    if not expansion.words or (query.is_oncology and not query.is_note):
+    if knowledge.count < LEAST_TRIALS or not expansion.words or (query.is_oncology and not query.is_note):
         return
     neighbours = knowledge.neighbours(_nearest(expansion), NEIGHBOURS)
     own = {one.id for one in query.concepts if one.role not in ("ignored", "unwanted")}

@@ -110,8 +110,14 @@ class Entry:
         value = self._assessor.holds(requirement)
         if value is False or isinstance(requirement, When | Unread):
             return _PLAIN[value]
+        if isinstance(requirement, Diagnosed) and any(map(self._follows_a_drug_had, requirement.ids)):
+            return _Outcome(value, asks=frozenset({"drug"}))
         kind = frozenset(filter(None, [self._kind(requirement, bool(value))]))
         return _Outcome(True, asks=kind) if value else _Outcome(None, needs=kind)
+
+    def _follows_a_drug_had(self, disease: str) -> bool:
+        """As a platinum-resistant cancer follows carboplatin."""
+        return bool(self._had) and not self._had.isdisjoint(self._vocabulary[disease].implies)
 
     def _kind(self, atom: Atom, holds: bool) -> str:
         match atom:

@@ -11,6 +11,7 @@ from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.expander.ranking.text import marker_text_signals, text_signals
 from trialsift.model import tags
 from trialsift.model.patient import Patient
+from trialsift.model.query import Query
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has, pooled
 from trialsift.model.tags.signs import DiseaseSigns, MarkerSigns
@@ -37,12 +38,15 @@ def signals(case: Case) -> Iterator[Signal]:
         yield from _signals(_disease(case.disease), _SYMPTOM_SCALE if is_a_guess else 1.0)
         yield Signal("trial.few_diseases", halving("scope_size", _USUAL_DISEASES), is_scored=True)
     length = _length(case)
+    unrewarded = closed.get("conflict.marker", NEVER)
+    if _needs_treatment(case.query):
+        unrewarded |= fact(tags.OBSERVATIONAL)
     for marker in case.markers:
-        # Each further marker adds less, and one that the trial rules out earns it nothing.
+        # Each further marker adds less, and earns nothing for a trial that is of no use to the patient.
         scale = case.importance[marker.term] / length
         other_change = for_another_change(marker, case)
         yield from _signals([("conflict.variant", other_change)])
-        ruled_out = closed.get("conflict.marker", NEVER) | (other_change - marker.drug_given)
+        ruled_out = unrewarded | (other_change - marker.drug_given)
         yield from _signals(_marker(marker, case.disease), scale, ruled_out)
         yield from marker_text_signals(marker, scale, ruled_out)
     yield from _signals(_minor(case))
@@ -107,7 +111,7 @@ def _marker(marker: MarkerSigns, disease: DiseaseSigns | None) -> Checks:
 
 
 def _kind_of_trial(case: Case) -> Checks:
-    needs_treatment = case.query.is_oncology and _needs_treatment(case.query.patient)
+    needs_treatment = _needs_treatment(case.query)
     if any(marker.polarity == "positive" for marker in case.markers):
         if not needs_treatment:
             yield "trial.profiling", fact(tags.PROFILING)
@@ -123,8 +127,11 @@ def _kind_of_trial(case: Case) -> Checks:
         yield "trial.treatment" if is_plain else "trial.drug_study", fact(tags.DRUG_STUDY)
 
 
-def _needs_treatment(patient: Patient) -> bool:
-    return patient.stage == "advanced" or bool(patient.relapsed) or patient.treated is not None
+def _needs_treatment(query: Query) -> bool:
+    patient = query.patient
+    return query.is_oncology and bool(
+        patient.stage == "advanced" or patient.relapsed or patient.treated is not None
+    )
 
 
 def _drugs_and_topics(case: Case) -> Checks:

@@ -12,6 +12,7 @@ from trialsift.expander.expansion.expand import Knowledge, expand
 from trialsift.expander.filters.human_pm import human_pm_filter
 from trialsift.expander.filters.structured import patient_clauses
 from trialsift.expander.ranking.compile import ranked_query
+from trialsift.expander.ranking.second_pass import with_second_pass
 from trialsift.expander.rewrite.clauses import walk
 from trialsift.expander.rewrite.fields import on_mapped_fields
 from trialsift.expander.rewrite.likeness import with_own_examples
@@ -76,7 +77,7 @@ class Rewriter:
                 f"A request may hold {MAX_CLAUSES:,} clauses; join them with `terms`, or split it."
             )
         if kind == "trialsift":
-            return self._explicit(_options(body))
+            return self._explicit(_options(body), scoring)
         clause = TextClause.read(kind, body) if scoring else None
         return (clause and self._expanded(clause, self.matcher, with_boosts=True)) or self._plain(kind, body)
 
@@ -104,14 +105,17 @@ class Rewriter:
         widened = widen(clause, concepts, matcher, self.knowledge.vocabulary)
         return {"bool": {"must": widened, "should": list(filter(None, boosts)), **clause.outer}}
 
-    def _explicit(self, options: Options) -> Clause:
+    def _explicit(self, options: Options, scoring: bool) -> Clause:
         expansion = self._expand_options(options)
         case = Case(expansion, self.knowledge.vocabulary)
         filters = list(patient_clauses(expansion.query.patient).values()) if options.patient else []
         if options.human_pm:
             filters.append(human_pm_filter(case))
         outer = {"boost": options.boost} | ({"_name": options.name} if options.name else {})
-        return {"bool": {"must": ranked_query(case), "filter": filters, **outer}}
+        query: Clause = {"bool": {"must": ranked_query(case), "filter": filters}}
+        if scoring and expansion.arm.synonyms:
+            query = with_second_pass(case, query, self.knowledge)
+        return {"bool": {"must": query, **outer}}
 
     def _words(self, options: Options) -> str:
         return options.query or self._expand_options(options).query.words

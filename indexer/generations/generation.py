@@ -20,8 +20,6 @@ from trialsift.model.tags.checks import Clause
 from trialsift.model.vocabulary.table import PACKAGED_TABLE, Vocabulary
 
 RECHECK_SECONDS = 1.0
-# Among fewer trials, the nearest need not be near.
-LEAST_FOR_NEIGHBOURS = 200
 
 
 class Generation:
@@ -51,9 +49,12 @@ class Generation:
             self._recommenders[name] = load_recommender(self.file(companion.recommender_file(name)))
         return self._recommenders[name]
 
+    @property
+    def count(self) -> int:
+        return self.info.count
+
     def neighbours(self, query: Clause, size: int) -> Neighbours:
-        is_too_small = self.info.count < LEAST_FOR_NEIGHBOURS
-        return [] if is_too_small else read_neighbours(self._engine, self.index, query, size)
+        return read_neighbours(self._engine, self.index, query, size)
 
     def file(self, name: str) -> bytes:
         return companion.read_file(self._engine, self.index, name)

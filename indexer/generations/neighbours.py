@@ -43,6 +43,4 @@ def read_neighbours(engine: Engine, index: str, query: dict[str, Any], size: int
         timeout=_TIMEOUT_SECONDS,
         type=_Reply,
     )
-    return [
-        Neighbour(hit.sort[1], hit.sort[0], digest_in(hit.fields)) for hit in reply.hits.hits
-    ]
+    return [Neighbour(hit.sort[1], hit.sort[0], digest_in(hit.fields)) for hit in reply.hits.hits]

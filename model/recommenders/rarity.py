@@ -11,7 +11,7 @@ import msgspec
 FORMAT: Final = 1
 PACKAGED_RARITIES = files("trialsift.model") / "data" / "rarities.json.gz"
 # Letters and digits of the scripts in which an engine takes a run of them for one word.
-_WORD = re.compile(r"[a-zß-öø-ɏα-ω][a-z0-9ß-öø-ɏα-ω]{1,39}")  # noqa: RUF001
+_WORD = re.compile(r"[a-zß-öø-ɏα-ω][a-z0-9ß-öø-ɏα-ω]{1,39}")
 
 
 class StoredRarities(msgspec.Struct):

@@ -21,7 +21,6 @@ from trialsift.expander.ranking.signal import scoring_clauses
 from trialsift.expander.ranking.weights import Profile, profile_of
 from trialsift.expander.search import Searcher
 from trialsift.indexer.generations.digest import Digest
-from trialsift.indexer.generations.neighbours import read_neighbours
 from trialsift.model.tags.checks import Clause
 from trialsift.research.training.priors import PRIOR_WEIGHTS
 
@@ -87,7 +86,7 @@ def _feature_values(case: Case, trials: list[str], searcher: Searcher) -> NDArra
 
 
 def _digests(trials: list[str], searcher: Searcher) -> list[Digest]:
-    found = read_neighbours(searcher.engine, searcher.generation().index, {"ids": {"values": trials}}, len(trials))
+    found = searcher.generation().neighbours({"ids": {"values": trials}}, len(trials))
     by_id = {one.nct_id: one.digest for one in found}
     return [by_id[trial] for trial in trials]
 

@@ -72,7 +72,7 @@ PRIOR_WEIGHTS = {
     "conflict.line": 2.5,
     "conflict.stage": 2.0,
     "conflict.early": 2.0,
-    "conflict.observational": 5.0,
+    "conflict.observational": 4.0,
     "conflict.person": 1.5,
     "entry.no_failure": 2.0,
     "entry.no_firm_failure": 3.0,

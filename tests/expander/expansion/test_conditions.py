@@ -5,21 +5,22 @@ from conftest import fresh_alias
 
 from trialsift.commands.job_options import default_options
 from trialsift.expander.expansion.arms import ARMS
+from trialsift.expander.expansion.conditions import LEAST_TRIALS
 from trialsift.expander.experiments.attribution import added_by
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
-from trialsift.indexer.generations.generation import LEAST_FOR_NEIGHBOURS
 from trialsift.indexer.loading.jobs import rebuild
 from trialsift.model.query import Edits
 from trialsift.model.trial import Trial
 from trialsift.webui.application import WebSettings, create_app
 
 NOTE = (
-    "A 43-year-old woman comes to the clinic with hair loss over the last four months. She also reports fatigue, "
-    "constipation, weight gain, a hoarse voice and cold intolerance. On examination she is slow to answer and has dry skin."
+    "A 43-year-old woman comes to the clinic with hair loss over the last four months. "
+    "She also reports fatigue, constipation, weight gain, a hoarse voice and cold intolerance. "
+    "On examination she is slow to answer and has dry skin."
 )
 SUMMARIES = {
-    "Hypothyroidism": "It brings fatigue, weight gain, constipation, cold intolerance, dry skin and a hoarse voice.",
+    "Hypothyroidism": "Fatigue, weight gain, constipation, cold intolerance, dry skin and a hoarse voice.",
     "Alopecia": "Minoxidil is applied to the scalp against hair loss.",
     "Asthma": "An inhaler is tested against wheezing.",
     "Gout": "A tablet is tested against swollen joints.",
@@ -28,7 +29,7 @@ TRIALS = [
     *(
         Trial(f"{name}-{n}", f"A study of {name}", conditions=[name], summary=summary + " Visit." * n)
         for name, summary in SUMMARIES.items()
-        for n in range(12 if name == "Hypothyroidism" else LEAST_FOR_NEIGHBOURS // 3)
+        for n in range(12 if name == "Hypothyroidism" else LEAST_TRIALS // 3)
     ),
     Trial("THIN", "Levothyroxine in hypothyroidism"),
     Trial("RARE", "Pendred syndrome and hypothyroidism", conditions=["Pendred syndrome", "Hypothyroidism"]),
@@ -82,8 +83,8 @@ def test_a_plain_diagnosis_with_many_trials_is_offered_no_other(registry):
 
 def test_the_words_find_a_trial_however_the_note_was_read(registry):
     note = (
-        "This beekeeper has melanoma, and was sent to us because of a numb chin that began in the spring and has "
-        "not gone away since. He asks whether zorbulimod could be had anywhere near his home."
+        "This beekeeper has melanoma, and was sent to us because of a numb chin that began in the spring "
+        "and has not gone away since. He asks whether zorbulimod could be had anywhere near his home."
     )
     assert "WORDS" in list(hits(registry, note))[:3]
 
@@ -100,7 +101,9 @@ def test_an_addition_is_credited_only_if_it_made_the_difference(registry):
     results = registry.search(request)
     credits = dict(zip(hits(registry, NOTE), added_by(registry, request, results), strict=True))
     assert credits["THIN"] == ["Hypothyroidism (collaborative filtering)"]
-    without = list(hits(registry, NOTE, edits=Edits(frozenset(one.id for one in results.expansion.added("conditions")))))
+    without = list(
+        hits(registry, NOTE, edits=Edits(frozenset(one.id for one in results.expansion.added("conditions"))))
+    )
     unmoved = [one for rank, one in enumerate(credits, 1) if one in without[:rank]]
     assert unmoved
     assert not any(credits[one] for one in unmoved)

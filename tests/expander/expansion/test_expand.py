@@ -11,7 +11,7 @@ from trialsift.model.trial import Trial
 
 @pytest.fixture
 def knowledge(vocabulary):
-    return SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None, neighbours=lambda *_: [])
+    return SimpleNamespace(vocabulary=vocabulary, recommender=lambda name: None, count=0)
 
 
 @pytest.mark.parametrize(

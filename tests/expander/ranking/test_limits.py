@@ -1,4 +1,4 @@
-"""No query within the stated limits is refused. OpenSearch allows 1,024 clauses, and Elasticsearch no fewer."""
+"""No query within the limits is refused. OpenSearch allows 1,024 clauses, and Elasticsearch no fewer."""
 
 from random import Random
 
