@@ -53,15 +53,15 @@ class Assessor:
         self._answers: dict[Atom, Answer] = {}
 
     def holds(self, requirement: Requirement) -> Truth:
-        if isinstance(requirement, Unread):
+        if type(requirement) is Unread:
             return None
-        if isinstance(requirement, AllOf):
+        if type(requirement) is AllOf:
             return every(map(self.holds, requirement.parts))
-        if isinstance(requirement, AnyOf):
+        if type(requirement) is AnyOf:
             return some(map(self.holds, requirement.parts))
-        if isinstance(requirement, Not):
+        if type(requirement) is Not:
             return opposite(self._answer(requirement.atom).value)
-        if isinstance(requirement, When):
+        if type(requirement) is When:
             return some((opposite(self.holds(requirement.case)), self.holds(requirement.then)))
         return self._answer(requirement).value
 

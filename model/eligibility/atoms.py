@@ -49,11 +49,7 @@ _NARROWING = frozenset({"if", "both", "subtype", "waiver", "aside", "allergy", "
 
 def is_spoken_of(token: Token) -> bool:
     """Whether the criterion only names it, and asks nothing about the patient's having it."""
-    if (
-        not token.context.keys().isdisjoint(_ONLY_SPOKEN_OF)
-        or "aim" in token.roles
-        or "pending" in token.roles
-    ):
+    if not _ONLY_SPOKEN_OF.isdisjoint(token.context) or "aim" in token.roles or "pending" in token.roles:
         return True
     return token.kind in TREATMENTS and "plan" in token.context and "fit" not in token.context
 
@@ -64,7 +60,7 @@ def is_unread(token: Token) -> bool:
 
 
 def has_unread_gap(token: Token) -> bool:
-    return not word_list("plain").issuperset(token.gap)
+    return bool(token.gap) and not word_list("plain").issuperset(token.gap)
 
 
 def atom_of(token: Token) -> Requirement:
@@ -114,11 +110,11 @@ def exemption_of(token: Token, is_sure: bool) -> Exemption:
 
 
 def states_of(token: Token) -> tuple[State, ...]:
-    return tuple(state for state in STATES if state in token.context)
+    return tuple(filter(token.context.__contains__, STATES))
 
 
 def setting_of(token: Token) -> Setting:
-    is_advanced, is_early = (not token.context.keys().isdisjoint(roles) for roles in (_ADVANCED, _EARLY))
+    is_advanced, is_early = not _ADVANCED.isdisjoint(token.context), not _EARLY.isdisjoint(token.context)
     if is_advanced != is_early:
         return "advanced" if is_advanced else "early"
     return ""

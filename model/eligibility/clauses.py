@@ -81,13 +81,14 @@ def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
     comma: int | None = None
     for at, token in enumerate(tokens):
         roles = token.roles
-        if not roles:
+        if "(" in roles:
+            depth += 1
+        elif depth and ")" in roles:
+            depth -= 1
+        if depth or not roles:
             continue
-        depth = max(0, depth + ("(" in roles) - (")" in roles))
-        in_list = in_list or not (depth or roles.isdisjoint(_OPENS_A_LIST))
+        in_list = in_list or not roles.isdisjoint(_OPENS_A_LIST)
         cut = None
-        if depth:
-            continue
         if (";" in roles and not in_list) or (
             not roles.isdisjoint(("stop", ";")) and _first(tokens[at:], _VERDICTS)
         ):
@@ -169,11 +170,10 @@ def _take_case(clause: Clause, duty: int | None) -> None:
     body = clause.body
     first = body[0]
     is_framed = "if" in first.roles or (not first.gap and not first.roles.isdisjoint(("framing", "purpose")))
-    pause = _first(body, {":"}) or _first(body, {","})
     if duty and clause.stance != "permit" and _names_a_subgroup(body[: duty + 1]):
         clause.case, clause.body = [*body[:duty], _end(body[duty])], body[duty:]
         body[duty].gap = []
-    elif is_framed and pause and pause[0]:
+    elif is_framed and (pause := _first(body, {":"}) or _first(body, {","})) and pause[0]:
         clause.case, clause.body = [*body[: pause[0]], _end(pause[1])], body[pause[0] + 1 :]
     elif clause.stance == "want" and (at := _closing_case(body)):
         clause.body, clause.case = (
@@ -220,10 +220,13 @@ def _first(tokens: list[Token], roles: frozenset[str] | set[str]) -> tuple[int, 
     """The first token outside brackets that has one of the roles."""
     depth = 0
     for at, token in enumerate(tokens):
-        if own := token.roles:
-            depth = max(0, depth + ("(" in own) - (")" in own))
-            if not depth and not own.isdisjoint(roles):
-                return at, token
+        own = token.roles
+        if "(" in own:
+            depth += 1
+        elif depth and ")" in own:
+            depth -= 1
+        if not depth and not own.isdisjoint(roles):
+            return at, token
     return None
 
 

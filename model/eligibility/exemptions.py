@@ -34,7 +34,8 @@ def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
     is_brief = any(not _BRIEF.isdisjoint(token.gap) or "brief" in token.context for token in tokens)
     items = items_of(tokens)
     # States that no name takes, as in "unless treated and stable".
-    loose = tuple(state for state in STATES if any(state in token.roles for token in tokens))
+    roles = {role for token in tokens for role in token.roles}
+    loose = tuple(state for state in STATES if state in roles)
     names = [name for item in items for name in item.names if name.kind not in ("measure", "extent")]
     for name in names:
         exemption = exemption_of(name, is_plain or (len(items) > 2 and not has_unread_gap(name)))
@@ -42,7 +43,7 @@ def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
             exemption = replace(exemption, states=loose)
         yield replace(exemption, is_brief=is_brief and not exemption.over_days)
     if not names:
-        is_early = any("adjuvant" in token.roles for token in tokens)
+        is_early = "adjuvant" in roles
         yield Exemption("", is_plain and bool(loose or is_early), loose, "early" if is_early else "")
 
 
@@ -57,7 +58,7 @@ def exempted(requirement: Requirement, exemptions_of: Callable[[Exemptable], lis
 
 def permitting(parts: list[Requirement], tokens: list[Token], vocabulary: Vocabulary) -> list[Requirement]:
     """A permission in a sentence of its own reaches only the bars on what it names."""
-    exemptions = list(exemptions_in(tokens))
+    exemptions = list(exemptions_in(tokens)) if parts else []
     return [exempted(part, lambda atom: _kin(exemptions, atom, vocabulary)) for part in parts]
 
 

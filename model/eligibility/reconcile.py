@@ -50,8 +50,9 @@ def reconcile(
         (line, leaf) for line in lines for leaf in leaves(line.requirement or UNREAD) if _can_clash(leaf)
     ]
     titled = list(leaves(eligibility.headline or UNREAD))
+    metastatic = [leaf for leaf in titled if leaf[0] == METASTATIC]
     for line in lines:
-        others = [leaf for leaf in titled if leaf[0] == METASTATIC] + [
+        others = metastatic + [
             leaf
             for other, leaf in asked
             if (other is not line or _is_numbered(leaf))
@@ -169,7 +170,7 @@ def _can_clash(leaf: Leaf) -> bool:
     atom, is_wanted = leaf
     if isinstance(atom, Received):
         return not atom.is_ongoing and (is_wanted or atom.least_lines == 1)
-    return isinstance(atom, Carries | Staged) or (is_wanted and isinstance(atom, Has))
+    return isinstance(atom, (Carries, Staged)) or (is_wanted and isinstance(atom, Has))
 
 
 def _is_numbered(leaf: Leaf) -> bool:

@@ -1,7 +1,7 @@
 """What must hold for a patient to enter. An index stores these, so a change needs a new tagger version."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, Union
+from typing import Literal, Union, final
 
 import msgspec
 from msgspec import Struct
@@ -16,6 +16,7 @@ Setting = Literal["", "early", "advanced", "current"]
 ANY_TREATMENT = "treatment"
 
 
+# Hot code tells these apart by `type`, since a failing `isinstance` is slow for a `Struct`.
 class _Node(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False, cache_hash=True):
     pass
 
@@ -89,6 +90,7 @@ class FitFor(_Node, frozen=True, tag="fit"):
     id: str
 
 
+@final
 class Unread(_Node, frozen=True, tag="unread"):
     """Words that were not understood, which are neither true nor false."""
 
@@ -96,18 +98,22 @@ class Unread(_Node, frozen=True, tag="unread"):
 Atom = Has | Carries | Received | Diagnosed | Staged | Measured | FitFor
 
 
+@final
 class Not(_Node, frozen=True, tag="not"):
     atom: Atom
 
 
+@final
 class AllOf(_Node, frozen=True, tag="all"):
     parts: tuple["Requirement", ...]
 
 
+@final
 class AnyOf(_Node, frozen=True, tag="any"):
     parts: tuple["Requirement", ...]
 
 
+@final
 class When(_Node, frozen=True, tag="when"):
     """`then` is asked only of the patients whom `case` describes."""
 
@@ -158,7 +164,7 @@ def decode_eligibility(stored: str) -> Eligibility:
 def _joined(parts: Iterable[Requirement], joint: type[AllOf | AnyOf]) -> Requirement:
     flat: list[Requirement] = []
     for part in parts:
-        if isinstance(part, joint):
+        if type(part) is joint:
             flat += part.parts
         else:
             flat.append(part)
@@ -181,44 +187,41 @@ def in_doubt(requirement: Requirement) -> Requirement:
 
 
 def negated(requirement: Requirement) -> Requirement:
-    match requirement:
-        case Unread():
-            return requirement
-        case Not(atom):
-            return atom
-        case AllOf(parts):
-            return any_of(map(negated, parts))
-        case AnyOf(parts):
-            return all_of(map(negated, parts))
-        case When(case, then):
-            return all_of((case, negated(then)))
+    if type(requirement) is Unread:
+        return requirement
+    if type(requirement) is Not:
+        return requirement.atom
+    if type(requirement) is AllOf:
+        return any_of(map(negated, requirement.parts))
+    if type(requirement) is AnyOf:
+        return all_of(map(negated, requirement.parts))
+    if type(requirement) is When:
+        return all_of((requirement.case, negated(requirement.then)))
     return Not(requirement)
 
 
 def leaves(requirement: Requirement) -> Iterator[tuple[Atom, bool]]:
     """Each atom that is asked about, and whether it is wanted or barred."""
-    if isinstance(requirement, AllOf | AnyOf):
+    if type(requirement) is Not:
+        yield requirement.atom, False
+    elif type(requirement) is AllOf or type(requirement) is AnyOf:
         for part in requirement.parts:
             yield from leaves(part)
-    elif isinstance(requirement, When):
+    elif type(requirement) is When:
         yield from leaves(requirement.then)
-    elif isinstance(requirement, Not):
-        yield requirement.atom, False
-    elif not isinstance(requirement, Unread):
+    elif type(requirement) is not Unread:
         yield requirement, True
 
 
 def rewritten(requirement: Requirement, change: Callable[[Atom, bool], Requirement | None]) -> Requirement:
     """With what `change` gives in place of each leaf for which it gives something."""
-    match requirement:
-        case Unread():
-            return requirement
-        case AllOf(parts):
-            return all_of(rewritten(part, change) for part in parts)
-        case AnyOf(parts):
-            return any_of(rewritten(part, change) for part in parts)
-        case When(case, then):
-            return When(case, rewritten(then, change))
-        case Not(atom):
-            return change(atom, False) or requirement
+    if type(requirement) is Unread:
+        return requirement
+    if type(requirement) is Not:
+        return change(requirement.atom, False) or requirement
+    if type(requirement) is AllOf or type(requirement) is AnyOf:
+        parts = tuple([rewritten(part, change) for part in requirement.parts])
+        return requirement if parts == requirement.parts else _joined(parts, type(requirement))
+    if type(requirement) is When:
+        return When(requirement.case, rewritten(requirement.then, change))
     return change(requirement, True) or requirement

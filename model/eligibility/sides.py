@@ -22,11 +22,11 @@ _RUN_IN_HEADING = re.compile(
     r"(?:include|are|were)\b)))"
 )
 _RUN_IN_ITEM = re.compile(
-    rf"(?<=[.;:]) (?=[-*] \w|\d\d?[.)] [A-Z]|(?i:(?:for )?{LABEL})[^.:]{{0,40}}:)| (?=• ?\w)"
+    rf" (?:(?<=[.;:] )(?=[-*] \w|\d\d?[.)] [A-Z]|(?i:(?:for )?{LABEL})[^.:]{{0,40}}:)|(?=• ?\w))"
 )
 # Some lost their full stops too, and only a capital shows where the next criterion starts.
 _RUN_IN_SENTENCE = re.compile(
-    r"(?<=[a-z)%\d])(?<!\band)(?<!\bor) (?=(?:No|Must|At least) [a-z\d]|[A-Z][a-z]+(?: therapy)?: [A-Z])"
+    r" (?=(?:No|Must|At least) [a-z\d]|[A-Z][a-z]+(?: therapy)?: [A-Z])(?<=[a-z)%\d] )(?<!\band )(?<!\bor )"
 )
 # Words that make a line a statement about the criteria, not a heading over them.
 _STATEMENT = re.compile(
@@ -122,7 +122,7 @@ def _section(
             cohorts if line.parent is None else criteria[line.parent].cohorts
         )
         named = opening_cohorts(words)
-        is_label = len(words.split()) <= _LONGEST_LABEL and (words.endswith(":") or not line.bullet)
+        is_label = (words.endswith(":") or not line.bullet) and len(words.split()) <= _LONGEST_LABEL
         if is_label and (named or _EVERY_COHORT.search(words)):
             is_parent = at + 1 < len(lines) and lines[at + 1].parent == at and lines[at + 1].bullet
             running[line.parent] = () if is_parent else named

@@ -1,5 +1,7 @@
 """Reads a title, or one line of the criteria: what it requires, permits and names."""
 
+from operator import attrgetter
+
 from msgspec import Struct
 
 from trialsift.model.eligibility.atoms import exemption_of, limits_in, most_lines
@@ -26,6 +28,7 @@ from trialsift.model.text.outline import sentences_in
 from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
 
 _WEIGHTY = TARGETS | {"number"}
+_KIND = attrgetter("kind")
 _DEMANDS = frozenset({"must", "negation", "barring"})
 
 
@@ -64,7 +67,7 @@ class StatementReader:
         for first, last in sentences_in(self.text.written, start, end):
             tokens, cohorts = self._tokens(first, last, above)
             statement.sentences.append(tokens)
-            is_weighty, before = any(token.kind in _WEIGHTY for token in tokens), len(statement.parts)
+            is_weighty, before = _is_weighty(tokens), len(statement.parts)
             for clause in clauses_of(tokens, above.stance):
                 if is_weighty:
                     self._read_clause(clause, statement)
@@ -87,7 +90,7 @@ class StatementReader:
         """With the number of different cohorts that the sentence names."""
         cohorts = cohort_mentions(self.text.written[start:end])
         tokens = self.tokenizer.tokens(start, end, [(start + a, start + b) for a, b, _ in cohorts])
-        if any(token.kind in _WEIGHTY for token in tokens):
+        if _is_weighty(tokens):
             read_context(tokens)
             inherit(tokens, above)
             bind_sentence(tokens, self.text, is_title)
@@ -95,10 +98,13 @@ class StatementReader:
 
     def _read_clause(self, clause: Clause, statement: Statement, is_title: bool = False) -> None:
         for tokens in (clause.body, clause.case, clause.exception):
-            bind_clause(tokens or [], self.vocabulary, is_title)
-        statement.names += ((token, clause.stance) for token in clause.body if token.kind in TARGETS)
-        statement.names += ((token, "permit") for token in clause.case or () if token.kind in TARGETS)
-        statement.permitted += _let_in([token for token in clause.body if "optional" in token.context])
+            if tokens:
+                bind_clause(tokens, self.vocabulary, is_title)
+        statement.names += [(token, clause.stance) for token in clause.body if token.kind in TARGETS]
+        if clause.case:
+            statement.names += ((token, "permit") for token in clause.case if token.kind in TARGETS)
+        if optional := [token for token in clause.body if "optional" in token.context]:
+            statement.permitted += _let_in(optional)
         if clause.stance == "permit":
             self._permit(clause, statement)
             return
@@ -158,6 +164,10 @@ class StatementReader:
         statement.names += ((token, "permit") for token in names)
         statement.leeway += limits_in(tokens)
         return requirement and excepting(requirement, tokens, self.vocabulary)
+
+
+def _is_weighty(tokens: list[Token]) -> bool:
+    return not _WEIGHTY.isdisjoint(map(_KIND, tokens))
 
 
 def _let_in(tokens: list[Token]) -> list[Exemption]:

@@ -32,8 +32,9 @@ from trialsift.model.text.tokens import TREATMENTS, Token
 from trialsift.model.vocabulary.cancers import are_apart
 from trialsift.model.vocabulary.table import Vocabulary
 
+# Beside "or", which counts only where what follows it was understood.
 _JOINTS = frozenset(
-    {",", ";", "or", "and", "/", "(", ")", "examples", "including", ":", "any of", "relative", "waiver"}
+    {",", ";", "and", "/", "(", ")", "examples", "including", ":", "any of", "relative", "waiver"}
 )
 _DISEASE_WORDS = frozenset({"disease", "cancer", "tumor", "tumors", "tumour", "malignancy"})
 _NOT_THE_DISEASE = frozenset(
@@ -114,7 +115,7 @@ def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
     terms: list[Term] = []
     joints: set[str] = set()
     is_about_cancer = is_title or any(
-        "cancer" in token.roles or _DISEASE_WORDS.intersection(token.gap) for token in tokens
+        "cancer" in token.roles or not _DISEASE_WORDS.isdisjoint(token.gap) for token in tokens
     )
     unread_before_or = unread = False
     at = depth = 0
@@ -151,11 +152,13 @@ def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
             unread = False
         elif "waiver" in token.roles:
             joints -= {"or", "rival"}
-        depth = max(0, depth + ("(" in token.roles) - (")" in token.roles))
-        if ")" in token.roles:
+        if "(" in token.roles:
+            depth += 1
+        elif ")" in token.roles:
+            depth = max(0, depth - 1)
             # An "or" in brackets joins nothing outside them.
             joints, unread_before_or = joints - {"or", "rival"}, False
-        joints |= token.roles & _JOINTS - {"or"}
+        joints |= token.roles & _JOINTS
         if depth and "," in joints:
             joints.add("examples")
         if is_title and "and" in token.roles and token.end - token.start == len("and"):
@@ -192,16 +195,14 @@ def _denied_stretch(tokens: list[Token], at: int) -> list[Token] | None:
     """From a "no" to the end of the last item that it governs."""
     cue = tokens[at]
     denial = cue.context.get("negation") if cue.kind in TARGETS else cue if "negation" in cue.roles else None
-    governed = (
-        [
-            to
-            for to in range(at, len(tokens))
-            if tokens[to].context.get("negation") is denial and tokens[to].kind in TARGETS
-        ]
-        if denial
-        else []
-    )
-    if not governed or denial is None:
+    if denial is None:
+        return None
+    governed = [
+        to
+        for to in range(at, len(tokens))
+        if tokens[to].context.get("negation") is denial and tokens[to].kind in TARGETS
+    ]
+    if not governed:
         return None
     end = governed[-1] + 1
     if denial.start <= cue.start and "non" not in denial.roles:
@@ -289,7 +290,7 @@ def _by_cancer(terms: list[Term], vocabulary: Vocabulary) -> list[tuple[tuple[st
         at for at, term in enumerate(terms) if term.sort == "cancer" and "siteless" not in term.token.roles
     ]
     ids = [terms[at].token.id for at in named]
-    if not any(
+    if len(ids) < 2 or not any(
         one != ids[0] and (are_apart(one, ids[0], vocabulary) or "solid" in one + ids[0]) for one in ids
     ):
         return [((), terms)]
@@ -335,10 +336,12 @@ def _joined(terms: list[Term]) -> Requirement | None:
 
 
 def _run(terms: list[Term]) -> Requirement:
-    is_choice = [_is_choice(terms, at) for at in range(1, len(terms))]
     options = [
         any_of((term.requirement, UNREAD)) if term.has_unread_rival else term.requirement for term in terms
     ]
+    if len(options) == 1:
+        return options[0]
+    is_choice = [_is_choice(terms, at) for at in range(1, len(terms))]
     # "Unresectable stage III or stage IV" is a choice of two, but "A or B, and C" asks for C.
     is_stage = terms[0].sort == "extent"
     inner, outer = (all_of, any_of) if is_stage else (any_of, all_of)

@@ -140,6 +140,7 @@ def read_quantity(found: re.Match[str], text: str) -> Quantity:
     return Quantity(first, first, unit)
 
 
+@lru_cache(maxsize=2000)
 def _number(written: str) -> float:
     if written in _ROMANS:
         return float(_ROMANS.index(written))

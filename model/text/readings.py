@@ -31,6 +31,7 @@ _CHANGES = frozenset((
     "reduction", "improvement", "reversibility", "gained", "lost",
 ))  # fmt: skip
 _YEARS_OLD = re.compile(r"\W*(?:old|of age|or older|and older)\b")
+_BRACKET, _WORD = re.compile(r"\(([^()]*)\)"), re.compile(r"[a-z\d]+")
 _LONGEST_NAME = 6
 _REACH = 7
 
@@ -134,12 +135,10 @@ def _named_before(tokens: list[Token], at: int, text: Text) -> Reading | None:
     start = max(start, text.lowered.rfind("\n", 0, number.start) + 1)
     words = text.lowered[start : number.start].rstrip(" :=")
     parts = [
-        re.sub(r"\([^()]*\)", " ", words).rpartition("(")[2].rpartition(":")[2],
-        *re.findall(r"\(([^()]*)\)", words)[-1:],
+        _BRACKET.sub(" ", words).rpartition("(")[2].rpartition(":")[2],
+        *_BRACKET.findall(words)[-1:],
     ]
-    keys = [
-        key for part in parts if (key := measure_key(re.findall(r"[a-z\d]+", part)[-_LONGEST_NAME * 2 :]))
-    ]
+    keys = [key for part in parts if (key := measure_key(_WORD.findall(part)[-_LONGEST_NAME * 2 :]))]
     if not keys or len(keys[0].split()) > _LONGEST_NAME:
         return None
     return Reading(tuple(keys), number.value, [number, *tokens[first:at]])

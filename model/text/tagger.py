@@ -105,8 +105,9 @@ class Tagger:
                     continue
                 while names and names[-1].end > start:
                     guards.pop(names.pop().end, None)
-            if text.startswith(")", end) and text.count("(", start, end) > text.count(")", start, end):
-                end += entry.kind == "marker"  # the key of del(17p) ends before its bracket
+            if entry.kind == "marker" and text.startswith(")", end):
+                # The key of del(17p) ends before its bracket.
+                end += text.count("(", start, end) > text.count(")", start, end)
             if entry.guard:
                 guards[end] = entry.guard
             names.append(Mention(entry.id, entry.kind, start, end, entry.polarity))
