@@ -126,8 +126,9 @@ class Assessor:
         for line in eligibility.criteria:
             if line.requirement:
                 value = self.holds(line.requirement)
-                for counts in [own[cohort] for cohort in line.cohorts] or (common,):
-                    counts[value] += 1
+                for cohort in line.cohorts:
+                    own[cohort][value] += 1
+                common[value] += not line.cohorts
         tallies = [
             Tally(name, *(common[value] + counts[value] for value in _VERDICTS))
             for name, counts in own.items()

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
+
+from trialsift.model.vocabulary.table import Vocabulary
 
 # None is unknown.
 Truth = bool | None
@@ -56,12 +59,18 @@ def is_within(when: str, days: float, today: date) -> Truth:
     return True if most <= days else False if least > days else None
 
 
+@lru_cache(maxsize=1000)
 def period(days: float) -> str:
     for unit, length in (("year", 365.25), ("month", 30.44), ("week", 7)):
         if days >= length and abs(days / length - round(days / length)) < 0.01:
             count = round(days / length)
             return f"{count} {unit}{'s' * (count > 1)}"
     return f"{days:.0f} days" if days >= 2 else f"{days * 24:.0f} hours"
+
+
+@lru_cache(maxsize=20_000)
+def name_of(concept_id: str, vocabulary: Vocabulary) -> str:
+    return in_a_sentence(vocabulary[concept_id].name)
 
 
 def in_a_sentence(name: str) -> str:

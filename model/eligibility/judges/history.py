@@ -1,6 +1,7 @@
 """What treatment the patient has had, and is fit for."""
 
 from datetime import date
+from functools import lru_cache
 
 from trialsift.model.concepts import CANCER_DRUGS, split_term
 from trialsift.model.eligibility.judges.answer import (
@@ -9,6 +10,7 @@ from trialsift.model.eligibility.judges.answer import (
     every,
     in_a_sentence,
     is_within,
+    name_of,
     opposite,
     period,
     some,
@@ -33,7 +35,7 @@ class HistoryJudge:
         )
 
     def fit_for(self, atom: FitFor) -> Answer:
-        name = in_a_sentence(self.vocabulary[atom.id].name)
+        name = name_of(atom.id, self.vocabulary)
         for facts, value in ((self.patient.unfit_for, False), (self.patient.fit_for, True)):
             for fact in facts:
                 if self.vocabulary.is_a(fact.id, atom.id) or self.vocabulary.is_a(atom.id, fact.id):
@@ -46,11 +48,11 @@ class HistoryJudge:
         return Answer(None, f"fitness for {name}", "fitness")
 
     def received(self, atom: Received) -> Answer:
-        subject = self._subject(atom)
+        subject = _subject(atom, self.vocabulary)
         is_any = atom.id in (ANY_TREATMENT, CANCER_DRUGS)
         if is_any and not self._is_oncology:
             return Answer(None, subject, "treated")
-        if not is_any and (parts := self._parts(atom.id)):
+        if not is_any and (parts := _parts(atom.id, self.vocabulary)):
             # A regimen was had if each of its drugs was.
             answers = [
                 self.received(Received(one, atom.setting, 1, atom.within_days, unless=atom.unless))
@@ -59,11 +61,12 @@ class HistoryJudge:
             value = every(answer.value for answer in answers)
             return next(answer for answer in answers if answer.value is value)._replace(subject=subject)
         had = self.drugs if is_any else [*self.patient.therapies, *self.patient.medications]
-        found = [(self._fits(one, atom), one) for one in had if is_any or self._is_kin(one.id, atom.id)]
+        found = [
+            (self._fits(one, atom), one) for one in had if is_any or _is_kin(one.id, atom.id, self.vocabulary)
+        ]
         if atom.least_lines > 1:
             return self._counted(atom, found, subject)
-        value = some(value for value, _ in found)
-        if found and value is not False:
+        if found and (value := some(value for value, _ in found)) is not False:
             names = ", ".join(dict.fromkeys(in_a_sentence(one.name) for own, one in found if own is value))
             first = next(one for own, one in found if own is value)
             is_wait = (
@@ -116,7 +119,6 @@ class HistoryJudge:
 
     def _without(self, atom: Received, subject: str, unfitting: list[Therapy]) -> Answer:
         patient = self.patient
-        name = in_a_sentence(self.vocabulary[atom.id].name)
         if unfitting:
             first = unfitting[0]
             is_only = (
@@ -136,6 +138,7 @@ class HistoryJudge:
             atom.id, TRANSPLANT
         )
         if is_listed and (patient.history_complete or self._is_naive):
+            name = name_of(atom.id, self.vocabulary)
             return Answer(False, subject, atom.id, f"no {name} in the treatment history")
         return Answer(None, subject, atom.id)
 
@@ -167,17 +170,6 @@ class HistoryJudge:
             f"{least} prior line{'s' * (least != 1)}" if least or is_counted else "",
         )
 
-    def _is_kin(self, own: str, asked: str) -> bool:
-        implied = (split_term(term)[0] for term in self.vocabulary[own].implies)
-        return self.vocabulary.is_a(asked, own) or any(
-            self.vocabulary.is_a(one, asked) for one in (own, *implied)
-        )
-
-    def _parts(self, drug: str) -> list[str]:
-        concept = self.vocabulary[drug]
-        parts = [split_term(term)[0] for term in concept.implies] if concept.kind == "drug" else []
-        return [one for one in parts if "cancer drug" in sorts_of(one, self.vocabulary)]
-
     def _fits(self, therapy: Therapy, atom: Received) -> Truth:
         is_wider = atom.id not in (ANY_TREATMENT, therapy.id) and self.vocabulary.is_a(atom.id, therapy.id)
         checks = [None if is_wider else True, self._is_in(therapy, atom.setting)]
@@ -207,7 +199,7 @@ class HistoryJudge:
         return (therapy.setting == "early") == (setting == "early")
 
     def _is_exempt(self, therapy: Therapy, exemption: Exemption) -> Truth:
-        if exemption.id and not self._is_kin(therapy.id, exemption.id):
+        if exemption.id and not _is_kin(therapy.id, exemption.id, self.vocabulary):
             return False
         if exemption.is_brief:
             return False if self._has_failed(therapy) else self._is_in(therapy, exemption.setting) and None
@@ -216,18 +208,33 @@ class HistoryJudge:
             checks.append(opposite(is_within(therapy.date, exemption.over_days, self.today)))
         return every(checks)
 
-    def _subject(self, atom: Received) -> str:
-        name = {ANY_TREATMENT: "treatment", CANCER_DRUGS: "systemic therapy"}.get(atom.id) or in_a_sentence(
-            self.vocabulary[atom.id].name
-        )
-        opening = (
-            f"{atom.least_lines} or more lines of"
-            if atom.least_lines > 1
-            else "failure of"
-            if atom.has_failed
-            else "current"
-            if atom.is_ongoing
-            else "prior"
-        )
-        window = f" within {period(atom.within_days)}" if atom.within_days else ""
-        return f"{opening} {name}{_SETTINGS.get(atom.setting, '')}{window}"
+
+@lru_cache(maxsize=20_000)
+def _is_kin(own: str, asked: str, vocabulary: Vocabulary) -> bool:
+    implied = (split_term(term)[0] for term in vocabulary[own].implies)
+    return vocabulary.is_a(asked, own) or any(vocabulary.is_a(one, asked) for one in (own, *implied))
+
+
+@lru_cache(maxsize=20_000)
+def _parts(drug: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    concept = vocabulary[drug]
+    parts = [split_term(term)[0] for term in concept.implies] if concept.kind == "drug" else []
+    return tuple(one for one in parts if "cancer drug" in sorts_of(one, vocabulary))
+
+
+@lru_cache(maxsize=20_000)
+def _subject(atom: Received, vocabulary: Vocabulary) -> str:
+    name = {ANY_TREATMENT: "treatment", CANCER_DRUGS: "systemic therapy"}.get(atom.id) or name_of(
+        atom.id, vocabulary
+    )
+    opening = (
+        f"{atom.least_lines} or more lines of"
+        if atom.least_lines > 1
+        else "failure of"
+        if atom.has_failed
+        else "current"
+        if atom.is_ongoing
+        else "prior"
+    )
+    window = f" within {period(atom.within_days)}" if atom.within_days else ""
+    return f"{opening} {name}{_SETTINGS.get(atom.setting, '')}{window}"

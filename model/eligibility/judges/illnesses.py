@@ -1,6 +1,7 @@
 """Whether the patient has an illness, and whether the cancer is one that the trial is for."""
 
 from datetime import date
+from functools import lru_cache
 
 from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS, split_term
 from trialsift.model.eligibility.judges.answer import (
@@ -9,6 +10,7 @@ from trialsift.model.eligibility.judges.answer import (
     every,
     in_a_sentence,
     is_within,
+    name_of,
     opposite,
     period,
     some,
@@ -49,7 +51,7 @@ class IllnessJudge:
         self.patient, self.vocabulary, self.today, self.markers = patient, vocabulary, today, markers
 
     def diagnosed(self, atom: Diagnosed) -> Answer:
-        names = [in_a_sentence(self.vocabulary[one].name) for one in atom.ids]
+        names = [name_of(one, self.vocabulary) for one in atom.ids]
         subject = (
             " or ".join(names) if len(names) <= _MOST_NAMED else f"{', '.join(names[:_MOST_NAMED])} or others"
         )
@@ -81,7 +83,7 @@ class IllnessJudge:
         )
 
     def has(self, atom: Has) -> Answer:
-        subject = self._subject(atom)
+        subject = _subject(atom, self.vocabulary)
         own = self.patient.diagnosis
         findings = [*([own] if own and not atom.is_other else []), *self.patient.findings]
         if own and atom.is_other:
@@ -89,10 +91,11 @@ class IllnessJudge:
         answers = [
             Answer(self._fits(one, atom), subject, one.id, label(one))
             for one in findings
-            if one.present and self._is_a_case_of(one.id, atom.id)
+            if one.present and _is_a_case_of(one.id, atom.id, self.vocabulary)
         ]
-        is_exact = any(answer.id == atom.id for answer in answers)
-        for answer in sorted(answers, key=lambda answer: (True, None, False).index(answer.value))[:1]:
+        if answers:
+            answer = min(answers, key=lambda answer: (True, None, False).index(answer.value))
+            is_exact = any(one.id == atom.id for one in answers)
             # One harmless member of a class does not show that the patient has no other.
             return answer if answer.value is not False or is_exact else answer._replace(value=None)
         for one in findings:
@@ -107,11 +110,6 @@ class IllnessJudge:
             if value is not None:
                 return Answer(value and self._fits(own, atom), subject, own.id, label(own))
         return Answer(None, subject, atom.id)
-
-    def _is_a_case_of(self, own: str, asked: str) -> bool:
-        """MeSH files breathlessness under the lung diseases, but it is none."""
-        is_only_a_sign = "symptom" in sorts_of(own, self.vocabulary) - sorts_of(asked, self.vocabulary)
-        return self.vocabulary.is_a(own, asked) and not is_only_a_sign
 
     def _may_be_the_diagnosis(self, finding: Finding, own: Finding) -> bool:
         if "cancer" not in sorts_of(finding.id, self.vocabulary):
@@ -160,12 +158,19 @@ class IllnessJudge:
             checks.append(opposite(is_within(finding.date, exemption.over_days, self.today)))
         return every(checks)
 
-    def _subject(self, atom: Has) -> str:
-        name = in_a_sentence(self.vocabulary[atom.id].name)
-        if atom.is_other:
-            name = (
-                "another cancer" if "siteless" in sorts_of(atom.id, self.vocabulary) else f"an earlier {name}"
-            )
-        grade = f" of grade {atom.least_grade} or more" if atom.least_grade else ""
-        window = f" within {period(atom.within_days)}" if atom.within_days else ""
-        return f"{' or '.join(atom.states)} {name}{grade}{window}".strip()
+
+@lru_cache(maxsize=20_000)
+def _is_a_case_of(own: str, asked: str, vocabulary: Vocabulary) -> bool:
+    """MeSH files breathlessness under the lung diseases, but it is none."""
+    is_only_a_sign = "symptom" in sorts_of(own, vocabulary) - sorts_of(asked, vocabulary)
+    return vocabulary.is_a(own, asked) and not is_only_a_sign
+
+
+@lru_cache(maxsize=20_000)
+def _subject(atom: Has, vocabulary: Vocabulary) -> str:
+    name = name_of(atom.id, vocabulary)
+    if atom.is_other:
+        name = "another cancer" if "siteless" in sorts_of(atom.id, vocabulary) else f"an earlier {name}"
+    grade = f" of grade {atom.least_grade} or more" if atom.least_grade else ""
+    window = f" within {period(atom.within_days)}" if atom.within_days else ""
+    return f"{' or '.join(atom.states)} {name}{grade}{window}".strip()
