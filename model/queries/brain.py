@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from trialsift.model.patient import Finding, State
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
@@ -31,13 +31,9 @@ def brain_findings(chart: Chart, diagnosis: str) -> Iterator[Finding]:
     if brain is None or not cancers or is_one_of(diagnosis, _OWN_TUMORS, chart.vocabulary):
         return
     for sentence in chart.sentences:
-        site = next((one for one in sentence.tokens if one.id == brain or "brain" in one.roles), None)
-        if (
-            site
-            and _is_reported(site, sentence)
-            and (finding := _Sighting(site, sentence, chart).finding(brain))
-        ):
-            yield finding
+        sites = (one for one in sentence.tokens if one.id == brain or "brain" in one.roles)
+        sightings = (_Sighting(site, sentence, chart) for site in sites if _is_reported(site, sentence))
+        yield from islice(filter(None, (sighting.finding(brain) for sighting in sightings)), 1)
 
 
 def _id_of_brain_metastases(chart: Chart) -> str | None:
@@ -48,7 +44,9 @@ def _id_of_brain_metastases(chart: Chart) -> str | None:
 def _is_reported(site: Token, sentence: Sentence) -> bool:
     if sentence.section & {"family section", "advice section"} or not is_the_patients(site):
         return False
-    return not any(one.roles & {"hypothetical", "doubtful", "pending"} for one in sentence.clause_of(site))
+    doubts = (one for one in sentence.clause_of(site) if one.roles & {"hypothetical", "doubtful", "pending"})
+    # A screening scan has a result like any other.
+    return all(one.end + 1 == site.start and "brain scan" in site.roles for one in doubts)
 
 
 class _Sighting:

@@ -14,7 +14,7 @@ from trialsift.model.concepts import INFECTIONS, Mention, Span
 from trialsift.model.queries.karyotype import signed_chromosomes
 from trialsift.model.queries.layout import plain_layout
 from trialsift.model.queries.sections import Section, sections_of
-from trialsift.model.queries.shorthand import shorthand_tokens
+from trialsift.model.queries.shorthand import bare_stages, layout_cues
 from trialsift.model.queries.subtypes import with_whole_cancers
 from trialsift.model.text.context import read_context
 from trialsift.model.text.folding import Text, squeeze_spaces
@@ -23,7 +23,9 @@ from trialsift.model.text.tagger import tagger_of
 from trialsift.model.text.tokens import TREATMENTS, Token, Tokenizer
 from trialsift.model.vocabulary.table import Vocabulary
 
-_PROSE = re.compile(r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that)\b")
+_PROSE = re.compile(
+    r"\b(?:the|she|he|was|were|is|are|has|have|her|his|we|i|which|that|this|these|there|been)\b"
+)
 _ABBREVIATED = re.compile(
     r"(?<![\w/.])(?:d|h|c|orig|cont|incl|approx|mat|pat|prev|adj|neoadj|excl|susp|homozyg|heterozyg)$"
 )
@@ -85,6 +87,7 @@ class Chart:
             (bisect_left(self._origins, start), bisect_left(self._origins, end)) for start, end in person
         ]
         self.sentences = list(self._sentences(list(sections_of(self.text))))
+        self._cues = list(layout_cues(self.text))
         named = sorted(
             [*self._mentions(), *signed_chromosomes(self.text, vocabulary)], key=attrgetter("start")
         )
@@ -114,7 +117,8 @@ class Chart:
             return
         tokenizer = Tokenizer(self.text, mentions, self.vocabulary, "chart")
         known = {span: Token("cue", *span) for span in self._person}
-        known |= {(one.start, one.end): one for one in shorthand_tokens(self.text, mentions, self.vocabulary)}
+        stages = bare_stages(self.text, mentions, self.vocabulary)
+        known |= {(one.start, one.end): one for one in (*stages, *self._cues)}
         spans = sorted(known)
         for sentence in sentences:
             first, last = (bisect_left(spans, (edge, 0)) for edge in (sentence.start, sentence.end))
@@ -194,7 +198,7 @@ class Chart:
         """Outside any section, a terse sentence is read as typed, where case says nothing."""
         tagger, is_lower = tagger_of(self.vocabulary), self.text.written.islower()
         typed = [is_lower or (one.is_terse and not one.section) for one in self.sentences]
-        found = {mode: tagger.find(self.text, typed=mode) for mode in set(typed)}
+        found = tagger.find_each_way(self.text, set(typed))
         starts = {mode: [mention.start for mention in mentions] for mode, mentions in found.items()}
         return [
             mention

@@ -6,7 +6,8 @@ from trialsift.model.concepts import Mention, Span, split_term
 from trialsift.model.patient import Fact, Patient
 from trialsift.model.queries.chart import Chart, Sentence, is_the_patients
 from trialsift.model.queries.drugs import standing_of
-from trialsift.model.queries.markers import MSI, is_result
+from trialsift.model.queries.implied import MSI
+from trialsift.model.queries.markers import is_result
 from trialsift.model.queries.words import is_telling
 from trialsift.model.query import Query, QueryConcept, Reading, Role
 from trialsift.model.text.tokens import Token

@@ -28,6 +28,7 @@ _AGES = [
         rf"\b(?:{_SUBJECT}) is {_NUMBER}(?=[.,;]?$|[.,;]\s| and| with)",
         rf"(?:(?<=male)|(?<=man)|(?<=\b[mf]))(?:,| \||;| /) {_NUMBER} ?{_UNIT}\b(?! ago)",  # Female | 69 yrs
         rf"{_NUMBER} ?(?:yrs?|years)(?=(?:,| \||;| /) (?:{_SEX_WORD})\b)",
+        r"\b(?:mrs?|ms|miss)\.? [\w. ]{1,24} \((?P<number>[1-9]\d)\)",
         r"(?<=male) [|/] (?P<number>\d{1,2})(?= [|/] |\n|$)",  # Male | 59 |
         rf"{_NUMBER} ?[/|] ?(?=(?:fe)?male\b)",  # 74 / Female
         r"(?<![\w./-])(?P<letter>[mf])/(?P<number>\d{1,2})(?![\w/-]|\.\d)",  # F/58
@@ -35,7 +36,8 @@ _AGES = [
         r"\b(?:mrs?|ms|miss)\.? \w+\.?, (?P<number>[1-9]\d)(?=[.,;]\s)",
         r"(?:^|(?<=\n)|(?<=[:,.] ))(?P<letter>[mf]),? (?P<number>[1-9]\d)(?![\w/-]|\.\d)",  # F 58
         rf"{_NUMBER} ?(?:y|yrs?|years)? ?[/|] ?(?P<letter>[mf])\b",  # 44 Y / F
-        rf"\bage(?:d|/sex)?:? ?{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?(?:[ |/,]{{1,3}}(?P<letter>[mf])\b)?",
+        rf"\bage(?:d|/sex)?[ :=*|]{{0,8}}{_NUMBER}(?![\d%-])(?: ?{_UNIT}\b)?(?:[ "
+        rf"|/,]{{1,3}}(?P<letter>[mf])\b)?",
         r"(?:(?<=man)|(?<=male))(?: of|,) (?P<number>[2-9]\d)(?![\d%.-]\d|[\d%]| ?(?:kg|we|mo|da|pack))",
     )
 ]
@@ -51,7 +53,7 @@ _ANOTHER_PERSON = re.compile(
     r"\b(?:at|since|until|by|from|under|over|than|her|his|their|mother|father|sister|brother)(?: the)? $"
 )
 _SEX = re.compile(rf"\b(?:{_SEX_WORD})\b(?! (?:partner|relative|donor|pattern|factor|infertility))")
-_SEX_FIELD = re.compile(r"\b(?:sex|gender) ?[:= ] ?(?P<sex>female|male|f|m)\b")
+_SEX_FIELD = re.compile(r"\b(?:sex|gender)[ :=*|]{1,8}(?P<sex>female|male|f|m)\b")
 _RELATIVE = re.compile(
     r"\W*(?:(?:hi|hello)\W+)?(?:my |our )?(?:mother|mom|mum|wife|sister|daughter|aunt|grandmother"
     r"|father|dad|husband|brother|son|uncle|grandfather|partner|spouse|friend)\b",
@@ -66,12 +68,16 @@ _BORN = re.compile(
     rf"\b(?:dob|d\.o\.b\.?|date of birth|born(?: on| in)?)[ :]{{1,3}}(?P<date>{DATE}|19[0-4]\d)"
 )
 _PERSON_REACH = 40
+# Most notes give the age this early, and the rest is then not searched.
+_OPENING = 500
 
 
 def read_person(text: str, today: date) -> Patient:
-    lowered = lower(text)
+    lowered = lower(text.replace("♀", "F").replace("♂", "M"))
     patient = Patient()
-    ages = _ages(text, lowered)
+    ages = _ages(text, lowered[:_OPENING])
+    if not ages or ages[0].end() > _OPENING - 3 * _PERSON_REACH:
+        ages = _ages(text, lowered)
     if ages:
         patient.age_years = _years(ages[0])
         patient.spans["age_years"] = ages[0].span()

@@ -12,7 +12,8 @@ from trialsift.model.vocabulary.table import Vocabulary
 _ACTIVE = re.compile(
     r"\b(?:metastatic|advanced|recurrent|relapsed|refractory|stage (?:iv|4))\b[^.;\n]*$", re.I
 )
-_BECAME = re.compile(r"\b(?:transform|evolv|evolution|progress|conver)\w* (?:in)?to (?:an? )?$", re.I)
+_BECAME = re.compile(r"\b(?:transform|evolv|evolution|progress|conver|richter)\S* (?:in)?to (?:an? )?$", re.I)
+_NOW = re.compile(r"\bnow (?:with )?$", re.I)
 _NEARBY = 30
 # The first characters of a note, which say whom it is about.
 _OPENING = 150
@@ -31,7 +32,9 @@ def saliences(
     for mention in mentions:
         if mention.kind == "disease":
             score = _of_mention(mention, text, is_first=not by_disease)
-            by_disease[mention.id].append(score)
+            is_news = _NOW.search(text, max(0, mention.start - _NEARBY), mention.start)
+            is_a_cancer = "malignant" in sorts_of(mention.id, vocabulary)
+            by_disease[mention.id].append(score * 2 if is_news and is_a_cancer else score)
     cancers = {disease for disease in by_disease if "malignant" in sorts_of(disease, vocabulary)}
     # The adenocarcinoma of a biopsy is the colon cancer that the note also names.
     sure = {mention.id for mention in mentions if "doubtful" not in mention.context}

@@ -13,6 +13,7 @@ Standing = Literal["had", "never", "sought", "unrelated"]
 _TELLING = frozenset({"narrative", "then", "time", "progressing", "failure", "dosing"})
 _SETBACKS = frozenset({"progressing", "failure"})
 _LATER_LINES = frozenset({"second line", "third line", "fourth line", "fifth line"})
+_LATER = _LATER_LINES | {"now"}
 _SECTIONS_OF_THE_HAD = frozenset({"medication section", "course section", "history section"})
 _DOSE_UNITS = ("mg", "ug", "g", "gy")
 
@@ -122,14 +123,15 @@ def _is_dated(sentence: Sentence) -> bool:
 
 def _is_told_of(token: Token, sentence: Sentence) -> bool:
     # Prose that names an operation or an everyday drug, and makes no plan, tells of one.
-    if _is_dated(sentence) or not (sentence.is_terse or "cancer drug" in token.roles):
+    is_dated = any(one.kind == "date" for one in sentence.clause_of(token))
+    if is_dated or not (sentence.is_terse or "cancer drug" in token.roles):
         return True
     follows_a_drug = False
     for one in sentence.tokens:
         is_later = one.start > token.start
         # A setback before the drug is the reason for seeking it.
         is_course = one.roles & _TELLING and is_the_patients(one) and (is_later or not one.roles & _SETBACKS)
-        if is_course or (follows_a_drug and one.roles & _LATER_LINES) or (is_later and _shows_use(one)):
+        if is_course or (follows_a_drug and one.roles & _LATER) or (is_later and _shows_use(one)):
             return True
         follows_a_drug |= one.kind == "drug"
     return False

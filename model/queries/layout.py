@@ -12,7 +12,7 @@ _ACCIDENTS = (
     # The dots that lead from a test to its result.
     (re.compile(r" \.+ |\.{4,} ?"), " |"),
     # A billing category in a problem list, and no liver cancer.
-    (re.compile(r"\(CMS[/-]HCC\)"), ""),
+    (re.compile(r"\(CMS[/-]HCC\)", re.I), ""),
     # A bullet in the middle of a line.
     (re.compile(r"•(?:(?<=\S •)|(?<=\S  •))"), ";"),
     # An arrow between numbers, which is no range and no limit.
@@ -24,7 +24,8 @@ def plain_layout(given: str) -> str:
     text = given if given.isascii() else given.translate(_DASHES)
     for accident, plain in _ACCIDENTS:
         text = _replaced(accident, plain, text)
-    return unwrap(text)
+    # Markdown's bold becomes soft hyphens, which are invisible.
+    return unwrap(text).replace("**", "\u00ad\u00ad")
 
 
 def _replaced(accident: re.Pattern[str], plain: str, text: str) -> str:

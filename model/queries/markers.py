@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from trialsift.model.concepts import Polarity, Span, split_term
+from trialsift.model.concepts import Polarity
 from trialsift.model.patient import Marker, Patient
 from trialsift.model.queries.chart import Chart, Sentence, is_the_patients
 from trialsift.model.queries.drugs import announces_a_plan
+from trialsift.model.queries.implied import implied_markers, marker_of, read_repair_stains
 from trialsift.model.queries.verdicts import HER2, is_equivocal_her2
 from trialsift.model.text.markers.patterns import DRUG_TARGETS
 from trialsift.model.text.markers.scores import PD_L1
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.derived import gene_of, symbol_of
 from trialsift.model.vocabulary.sorts import is_one_of
-from trialsift.model.vocabulary.table import Vocabulary
 
 _ONLY_COMMENT = frozenset({"plan section", "advice section"})
 # Each of these names is also a test, a vital sign or a response, so it says nothing by itself.
@@ -22,14 +22,13 @@ _NAME_ALONE = re.compile(r"[pher]{2}|ctdna|ki.?67|mrd|tils?|[bt]?tmb|tumou?r mut
 _NO_VERDICT_FOLLOWS = re.compile(
     r":| ?\d| \+ \w|[ -](?:pet|scan|imaging|panel|assay|test|ihc|fish|seq|ngs|level)"
 )
-_REPAIR_PROTEINS = frozenset(f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2"))
-_STAINED = re.compile(r"intact|retained|preserved|normal|proficient")
 # Of these genes, "positive" or "abnormal" can only mean a mutation.
 _TESTED_FOR_MUTATION = frozenset(
     f"gene:{symbol}"
     for symbol in (
         *("BRCA", "BRCA1", "BRCA2", "PALB2", "TP53", "KRAS", "NRAS", "IDH1", "IDH2", "PIK3CA", "ESR1"),
         *("NPM1", "CALR", "JAK2", "MPL", "FLT3", "ASXL1", "TET2", "DNMT3A", "SF3B1", "SRSF2", "U2AF1"),
+        *("STK11", "KEAP1", "CHEK2", "CEBPA", "MYD88"),
     )
 )
 _POSITIVE_IN_THE_LUNG = {
@@ -39,12 +38,9 @@ _POSITIVE_IN_THE_LUNG = {
     "gene:RET": "fusion",
 }
 _FAINT = re.compile(r"(?<![/-])(?<!or )[12]\+")
-_AVID_PSMA_SCAN = re.compile(
-    r"psma[ -]pet\b(?:(?!\b(?:no|non|not|without|neg\w*)\b)[^.\n]){0,60}?\b(?:avid|positive)\b"
-)
 _ONLY_UNCHANGED = re.compile(r"(?:not |non-?|un)(?:rearranged|amplified)")
 _EQUIVOCAL_HER2 = "HER2 is equivocal, and no ISH result settles it, so it is left unknown."
-MSI = "marker:MSI-H"
+_AT_FIRST = re.compile(r"\b(?:original\w*|initial\w*|at diagnosis|previously|primary (?:tumou?r )?was)\b")
 
 
 def is_result(token: Token, sentence: Sentence, chart: Chart) -> bool:
@@ -104,12 +100,10 @@ def read_markers(chart: Chart, patient: Patient) -> None:
         if not is_result(token, sentence, chart):
             continue
         span = chart.span(token.start, token.end)
-        marker = _marker(_meaning(token, patient, chart), _result(token, chart), chart.vocabulary, span)
+        marker = marker_of(_meaning(token, patient, chart), _result(token, chart), chart.vocabulary, span)
         earlier = markers.setdefault(marker.id, marker)
-        if earlier.result == marker.result or "bare" in token.roles or "advice section" in sentence.section:
+        if earlier.result == marker.result or not _may_overrule(token, sentence, chart):
             continue
-        if token.id != HER2 and _ONLY_UNCHANGED.search(chart.text.lowered, token.start, token.end):
-            continue  # a gene that is not rearranged may well stain
         if "positive" in (earlier.result, marker.result):
             patient.warnings.append(
                 f"{marker.name} is given as {earlier.result} and as {marker.result}; the later is taken."
@@ -118,10 +112,22 @@ def read_markers(chart: Chart, patient: Patient) -> None:
             markers[marker.id] = marker
     if any(is_equivocal_her2(token) and "family" not in token.context for token, _ in chart.tokens("marker")):
         _settle_her2(markers, patient)
-    for marker in _implied(markers, chart, patient):
+    read_repair_stains(markers, chart.vocabulary)
+    for marker in implied_markers(markers, chart, patient):
         markers.setdefault(marker.id, marker)
     patient.markers = list(markers.values())
     patient.warnings += _contradictions(markers)
+
+
+def _may_overrule(token: Token, sentence: Sentence, chart: Chart) -> bool:
+    lowered = chart.text.lowered
+    if "bare" in token.roles or "advice section" in sentence.section:
+        return False
+    # A gene that is not rearranged may well stain.
+    if token.id != HER2 and _ONLY_UNCHANGED.search(lowered, token.start, token.end):
+        return False
+    at_first = _AT_FIRST.search(lowered, sentence.start, token.start)
+    return at_first is None or "now " in lowered[at_first.end() : token.start]
 
 
 def _meaning(token: Token, patient: Patient, chart: Chart) -> str:
@@ -137,13 +143,13 @@ def _meaning(token: Token, patient: Patient, chart: Chart) -> str:
 
 
 def _result(token: Token, chart: Chart) -> Polarity:
-    """A pathologist's "HER2 negative (1+)" is what trials call low."""
-    is_negative_her2 = token.id == HER2 and token.polarity == "negative"
-    return (
-        "low"
-        if is_negative_her2 and _FAINT.search(chart.text.lowered, token.start, token.end)
-        else token.polarity
-    )
+    """A pathologist's "HER2 negative (1+)" is what trials call low. For another gene, ISH decides alone."""
+    lowered = chart.text.lowered
+    if token.id != HER2:
+        is_settled = token.polarity == "low" and "equivocal" in lowered[token.start : token.end]
+        return "negative" if is_settled else token.polarity
+    is_faint = token.polarity == "negative" and _FAINT.search(lowered, token.start, token.end)
+    return "low" if is_faint else token.polarity
 
 
 def _settle_her2(markers: dict[str, Marker], patient: Patient) -> None:
@@ -161,55 +167,3 @@ def _contradictions(markers: dict[str, Marker]) -> Iterator[str]:
         gene = markers.get(gene_of(marker.id))
         if gene and gene.result == "negative" and marker.result == "positive" and gene.id != "gene:ERBB2":
             yield f"The text gives {marker.name} and also {gene.name} as negative; check which holds."
-
-
-def _implied(markers: dict[str, Marker], chart: Chart, patient: Patient) -> list[Marker]:
-    by_score = _pd_l1_by_score(patient, chart.vocabulary)
-    return [
-        *_lost_repair(markers, chart.vocabulary),
-        *_intact_repair(markers, chart),
-        *by_score,
-        *_by_subtype(patient, chart.vocabulary),
-        *_by_scan(chart),
-    ]
-
-
-def _by_subtype(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:
-    """In "IDC, TNBC" only one can be the diagnosis, and the other still tells the receptors."""
-    for finding in patient.findings:
-        is_a_breast_cancer = is_one_of(finding.id, ("breast cancer",), vocabulary)
-        if finding.present and is_a_breast_cancer and "past" not in finding.states:
-            for marker_id, result in map(split_term, vocabulary[finding.id].implies):
-                yield _marker(marker_id, result, vocabulary, finding.span)
-
-
-def _by_scan(chart: Chart) -> Iterator[Marker]:
-    if scan := _AVID_PSMA_SCAN.search(chart.text.lowered):
-        yield _marker("gene:FOLH1", "positive", chart.vocabulary, chart.span(*scan.span()))
-
-
-def _lost_repair(markers: dict[str, Marker], vocabulary: Vocabulary) -> Iterator[Marker]:
-    for marker in markers.values():
-        if marker.result == "positive" and MSI in vocabulary[marker.id].implies:
-            yield _marker(MSI, "positive", vocabulary, marker.span)
-
-
-def _intact_repair(markers: dict[str, Marker], chart: Chart) -> Iterator[Marker]:
-    """Four intact stains, unlike four genes without a mutation, mean that mismatch repair works."""
-    if all(one in markers and markers[one].result == "negative" for one in _REPAIR_PROTEINS):
-        tokens = (token for token, _ in chart.tokens("marker") if token.id in _REPAIR_PROTEINS)
-        if stain := next(
-            (one for one in tokens if _STAINED.search(chart.text.lowered, one.start, one.end)), None
-        ):
-            yield _marker(MSI, "negative", chart.vocabulary, chart.span(stain.start, stain.end))
-
-
-def _pd_l1_by_score(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:
-    """Only PD-L1 has a CPS or a TPS, so charts leave its name out."""
-    for measure in patient.measures:
-        if measure.id in ("pd-l1-cps", "pd-l1-tps"):
-            yield _marker(PD_L1, "positive" if measure.value >= 1 else "negative", vocabulary, measure.span)
-
-
-def _marker(marker_id: str, result: Polarity, vocabulary: Vocabulary, span: Span | None) -> Marker:
-    return Marker(id=marker_id, name=vocabulary[marker_id].name, result=result, span=span)

@@ -142,6 +142,12 @@ class _Walk:
         """It may stand before its drugs, or after them as in "olaparib maintenance"."""
         if token.roles.isdisjoint(_LABELS):
             return
+        if (
+            following.roles & {"order", "failure"}
+            and not self.own
+            and not token.roles.isdisjoint(LINE_LABELS)
+        ):
+            return  # "second line after FOLFOX" numbers what is to come
         leads_on = following.kind in ("drug", "extent", "therapy", "procedure") or following.roles & {
             ":",
             "prior",

@@ -28,6 +28,16 @@ _INITIALS = {
     "neg": "negative section",
     "negative": "negative section",
 }
+# Laboratories word these headings in too many ways to list.
+_LISTED = r"\b(?:variants|alterations|regions|genes|findings|biomarkers)\b.*\b"
+_WORDINGS = {
+    "uncertain section": re.compile(
+        rf"{_LISTED}(?:unknown|uncertain|unclear|benign|silent|vus|failed)\b|coverage"
+    ),
+    "negative section": re.compile(
+        rf"{_LISTED}(?:no|not (?:detected|found|identified)|without|negative|wild)\b"
+    ),
+}
 _THERAPY_TABLE = re.compile(
     r"^[^\n:.]{0,30}\b(?:alteration|finding|variant|biomarker|gene)s?\b[^\n:.]{0,60}"
     r"\b(?:therap(?:y|ies)|drugs?|agents)\b[^\n:.]{0,60}\n(?P<rows>(?:.+\n?)+)",
@@ -99,6 +109,10 @@ def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:
             )
             if has_colon or (_opens_a_line(label, text.written) and not is_a_result):
                 return roles if label.end() < len(text.written) else None
+    if has_colon or label[1].isupper():
+        for role, wording in _WORDINGS.items():
+            if wording.search(text.lowered, label.start(), label.end()):
+                return frozenset({"heading", role})
     is_a_title = label[1].isupper() and len(words) > 1 and label[0] == label[1] and "," not in label[1]
     return frozenset() if has_colon or is_a_title else None
 

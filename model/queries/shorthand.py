@@ -22,17 +22,21 @@ _NUMBERS_ANOTHER_THING = re.compile(
 )
 _TNM_BEFORE = re.compile(rf"(?:{TNM})[ ,(=)]{{1,4}}$")
 _BESIDE = re.compile(r"(?: ?\([^()]{1,25}\))?[ ,(]{1,3}")
-_ANSWER = r"(?<=[:|?=] )(?:{})(?= ?(?:[.,;|]|$))"
+_ANSWER = r"(?<=[:|?=-] )(?:{})(?= ?(?:[.,;|]|$))"
 _STAND_INS = (
     ("then", re.compile(r"(?<=[\w)] )>{1,3}(?= [A-Za-z]{2})")),
     ("query", re.compile(r"(?<![\w)])\?(?=[A-Za-z])")),
-    ("answer is no", re.compile(_ANSWER.format("no|n|nil|none|never|false"), re.I | re.M)),
-    ("answer is unknown", re.compile(_ANSWER.format(r"unknown|unk|n/a|tbd|\?"), re.I | re.M)),
-    *(
-        (f"{line}l", re.compile(rf"\b(?:L{line}(?=:)|(?i:line|lot) ?#?{line}\b(?![/.-]\d))"))
-        for line in range(1, 6)
+    (
+        "negative for",
+        re.compile(r"(?:^|(?<=[.:] ))(?:not detected|negative|wild.?type)(?= [-(])", re.I | re.M),
     ),
+    ("but", re.compile(r"\(\+\)(?= [a-z])")),
+    ("no", re.compile(r"(?<=[:,] )\(-\)(?= [A-Za-z])")),
+    ("upon progression", re.compile(r"(?:On|At) progression(?=:)")),
+    ("answer is no", re.compile(_ANSWER.format("no|n|nil|none|never|false|denies|denied"), re.I | re.M)),
+    ("answer is unknown", re.compile(_ANSWER.format(r"unknown|unk|n/a|tbd|\?"), re.I | re.M)),
 )
+_NUMBERED_LINE = re.compile(r"\b(?:L(?=[1-5]:)|(?i:line|lot) ?#?)([1-5])\b(?![/.-]\d)")
 # Alone it would be a vertebra.
 _LINE_OPENS_A_ROW = re.compile(r"^L([1-5])(?= )", re.M)
 _LATER_ITEM = re.compile(r"(?<= )\(?[2-9]\)(?= [A-Za-z])")
@@ -40,15 +44,19 @@ _FIRST_ITEM = re.compile(r"(?<!\S)\(?1\) ")
 _REACH = 30
 
 
-def shorthand_tokens(text: Text, mentions: list[Mention], vocabulary: Vocabulary) -> Iterator[Token]:
+def bare_stages(text: Text, mentions: list[Mention], vocabulary: Vocabulary) -> Iterator[Token]:
     cancers = [one for one in mentions if "cancer" in sorts_of(one.id, vocabulary)]
     ends, starts = {one.end for one in cancers}, {one.start for one in cancers}
-    for found in _NUMERAL.finditer(
-        text.written.upper() if text.written.isascii() and text.written.islower() else text.written
-    ):
+    has_no_capitals = text.written.islower()
+    for found in _NUMERAL.finditer(text.lowered.upper() if has_no_capitals else text.written):
         if _is_a_stage(found, text, ends, starts):
             stages = read_stages(f"stage {found['stage'].lower()}")
             yield Token("extent", *found.span(), frozenset({"stage"}), value=stages)
+
+
+def layout_cues(text: Text) -> Iterator[Token]:
+    """Signs and labels, each as the phrase that it stands for."""
+    yield from (_cue(f"{found[1]}l", found) for found in _NUMBERED_LINE.finditer(text.written))
     for phrase, pattern in _STAND_INS:
         yield from (_cue(phrase, found) for found in pattern.finditer(text.written))
     if len(lines := list(_LINE_OPENS_A_ROW.finditer(text.written))) > 1 and lines[0][0] == "L1":
@@ -69,7 +77,8 @@ def _cue(phrase: str, found: re.Match[str]) -> Token:
 @cache
 def _rules() -> dict[str, list[Rule]]:
     every = rules_by_phrase("chart")
-    return {phrase: every[phrase] for phrase, _ in _STAND_INS}
+    phrases = [*(phrase for phrase, _ in _STAND_INS), *(f"{line}l" for line in range(1, 6))]
+    return {phrase: every[phrase] for phrase in phrases}
 
 
 def _is_a_stage(found: re.Match[str], text: Text, cancer_ends: set[int], cancer_starts: set[int]) -> bool:

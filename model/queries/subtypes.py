@@ -35,6 +35,7 @@ _ORGANS = {
         "lung": "rul rml rll lul lll lingula bronchus",
         "pancreatic": "panc uncinate",
         "colon": "cecum caecum cecal caecal sigmoid",
+        "endometrial": "uterus endometrium ein",
         "gastric": "antrum antral",
         "esophageal": "esoph oesoph",
         "oropharyngeal": "tonsil bot",
@@ -45,6 +46,8 @@ _SPECIMEN = re.compile(
     r"(?:^|(?<=: ))[^\n:]{0,70}\b(?:biops(?:y|ies)|bx|\w+ectomy|resection|excision|curettage)\b", re.I | re.M
 )
 _WITH_ITS_EXTENT = re.compile(r"m[A-Z]{2}|MBC")
+_OF_SEVERAL_ORGANS = re.compile(r"(?:Invasive|Endometrioid) carcinoma")
+_CA = re.compile(r"\bca\.? (?:of )?(?:the )?(?=[a-z])", re.I)
 _OF_AN_ORGAN = re.compile(r" of ")
 _MOST_WORDS = 3
 _MOST_PARENTS = 2
@@ -54,7 +57,7 @@ _REACH = 50
 
 def is_a_histology(cancer: str, vocabulary: Vocabulary) -> bool:
     """It says nothing of the organ, as "acinar adenocarcinoma" does not."""
-    if cancer in SITELESS_CANCERS:
+    if cancer in SITELESS_CANCERS or _OF_SEVERAL_ORGANS.fullmatch(vocabulary[cancer].name):
         return True
     lineage = (vocabulary[one].name for one in (cancer, *vocabulary.ancestors(cancer)) if one != NEOPLASMS)
     is_placed = any(name.endswith(" cancer") for name in lineage)
@@ -70,6 +73,8 @@ def with_whole_cancers(
         # Laid over one another, the last wins: that should be the one that names an organ.
         cancers = sorted(parts.cancers[:_MOST_CANCERS], key=lambda cancer: cancer.id not in SITELESS_CANCERS)
         wholes = list(filter(None, map(parts.whole, cancers)))
+    elif clipped := list(islice(parts.after_ca(), 1)):
+        wholes = clipped
     elif _implies_cancer(mentions, vocabulary):
         wholes = [Mention(site, "disease", *span) for site, span in islice(parts.sites(0, len(text)), 1)]
     else:
@@ -138,6 +143,13 @@ class _Parts:
                 and not (is_spared or _SPREAD_FOLLOWS.match(self.text, span[1]))
             ):
                 yield site, span
+
+    def after_ca(self) -> Iterator[Mention]:
+        """As in "Ca rectum"."""
+        for ca in islice(_CA.finditer(self.text), _MOST_CANCERS):
+            for site, (start, end) in islice(self.sites(ca.end(), ca.end() + _REACH), 1):
+                if start == ca.end():
+                    yield Mention(site, "disease", ca.start(), end)
 
     def _at_sites(self, cancer: Mention, reaches: list[Span]) -> Iterator[Part]:
         """The organ stands beside the histology, or beside a mass."""

@@ -3,64 +3,25 @@
 import re
 from collections.abc import Iterator
 from math import inf
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from trialsift.model.patient import Measure, Patient
 from trialsift.model.queries.chart import Chart, Sentence
+from trialsift.model.queries.short_values import Value, short_values
 from trialsift.model.text.measures import scales
 from trialsift.model.text.quantities import DAYS_IN
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import Token
 
 _NOT_THE_PATIENTS = frozenset({"family section", "advice section", "uncertain section"})
-_VALUE = r"(?P<value>\d{1,3}(?:\.\d{1,3})?)"
-_IS = r"(?: (?:of|is|was|index|score|level))*[ :=|~(]{0,5}"
-_STAIN = r"(?:[ :|(,+-]|\b(?:positive|negative|pos|neg|ihc|in|strong)\b){1,9}"
-# Ways of writing a value that only charts have. A `plus` is added to the value.
-_SHORTHAND = [
-    (measure, re.compile(rf"(?<![\w.-])(?:{pattern})"))
-    for measure, pattern in (
-        ("ecog", r"(?:ecog|ps)-?(?P<value>[0-4])\b(?!\+| ?[-/] ?[1-4]\b)"),
-        ("ecog", r"(?:ecog|ps)(?: ps)?[ :=-]{0,2}[0-3] ?[-/] ?(?P<value>[1-4])\b(?![/.-]\d)"),
-        ("ecog", r"(?<!cns )who (?P<value>[01])(?=[).,;]|$)"),
-        ("ecog", r"ecog (?:ps )?(?:of |is )?(?P<value>zero)\b"),
-        ("testosterone", rf"t <?{_VALUE} ng/dl"),
-        ("weight", rf"(?<=, ){_VALUE} kg(?=[,.]|$)"),
-        ("saturation", r"sats? (?P<value>[7-9]\d|100) ?%"),
-        ("karnofsky", r"kps-?(?P<value>\d0|100)\b"),
-        ("systolic", rf"(?:bp|blood pressure){_IS}(?P<value>\d{{2,3}})/\d{{2,3}}\b"),
-        ("diastolic", rf"(?:bp|blood pressure){_IS}\d{{2,3}}/(?P<value>\d{{2,3}})\b"),
-        ("gleason", rf"(?:gleason|gs|gl){_IS}(?P<value>[3-5]) ?\+ ?(?P<plus>[3-5])\b"),
-        ("child-pugh", r"(?:cp|ctp|cps)[ -]?[abc] ?\(?(?P<value>[5-9]|1[0-5])\b"),
-        ("ast", rf"ast/alt{_IS}{_VALUE}/\d+"),
-        ("ast", rf"alt/ast{_IS}\d+/{_VALUE}"),
-        ("alt", rf"alt/ast{_IS}{_VALUE}/\d+"),
-        ("alt", rf"ast/alt{_IS}\d+/{_VALUE}"),
-        ("potassium", r"k\+?:? (?P<value>[2-7]\.\d)\b"),
-        ("calcium", r"c?ca(?:\+\+|2\+)?:? (?P<value>(?:[1-9]|1[0-6])\.\d\d?)\b(?! ?[cm]m)"),
-        ("magnesium", r"(?<!\d )mg:? (?P<value>[0-3]\.\d\d?)\b"),
-        ("blasts", rf"{_VALUE} ?% (?:(?:marrow|bm|myeloid|b|lymphoid) )?(?:myelo|lympho)?blasts\b"),
-        ("plasma-cells", rf"{_VALUE} ?% (?:(?:mono)?clonal |kappa |lambda )?(?:plasma cells|pcs?)\b"),
-        ("ki-67", rf"(?:ki.?67|mib.?1)(?: proliferat\w+)?{_IS}>?{_VALUE} ?%"),
-        ("gleason", r"(?:(?<=gg\d )|(?<=group \d ))\((?P<value>[3-5]) ?\+ ?(?P<plus>[3-5])\b"),
-        ("grade-group", r"gg ?(?P<value>[1-5])\b"),
-        ("er", rf"(?:er|o?estrogen receptor){_STAIN}{_VALUE} ?%"),
-        ("pr", rf"(?:pg?r|progesterone receptor){_STAIN}{_VALUE} ?%"),
-        ("pain", r"pain(?: is| of| rated)?:? (?P<value>\d|10)/10\b(?!/)"),
-        ("who-class", r"who[ -](?:fc|functional class) (?P<value>[1-4]|iv|i{1,3})\b"),
-        ("bcr-abl", rf"bcr[:/-]{{1,2}}abl1?(?: (?:pcr|transcripts?|p210))*{_IS}{_VALUE} ?%"),
-        ("tmb", rf"[bt]?tmb(?:[ -](?:high|low|h|l))?{_IS}{_VALUE}(?![\d%/-])"),
-        ("tmb", rf"{_VALUE} ?(?:mut\w*|mt?)(?: ?/ ?| per )(?:mb|megabase)"),
-    )
-]
 _SHARING = re.compile(r" (?:and|&) | ?[/(] ?")
-_IN_WORDS = {"zero": "0", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NORMAL_RANGE = re.compile(
     r"\W{0,3}(?:[hl] )?[(\[](?:ref\w*\W*|normal\W*|nl\W*|range\W*)*(?:[\d.]+ ?- ?|uln\W*|< ?)(\d+(?:\.\d+)?)"
 )
 _ENDS_A_VALUE = re.compile(r"\s*(?:$|[,;.()|/\n]|and\b|at\b|on\b)")
 _ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
-_AIMED_AT = re.compile(r"\b(?:goal|target|aim|if|until|once|unless|keep|maintain)\b[^,;.]{0,14}$")
+_AIMED_AT = re.compile(r"\b(?:goal|target|aim|if|until|once|unless|keep|maintain|requires?)\b[^,;.]{0,14}$")
 _EARLIER = re.compile(r"\b(?:baseline|nadir|peak|initial|presenting|prior|previous|pre-?\w+) $")
 _BACK_THEN = re.compile(r"[ (]{1,2}at (?:diagnosis|dx|baseline|presentation)")
 _IN_URINE = re.compile(r" ?(?:wbcs?|cells)? ?(?:/|per) ?(?:hpf|high.power)")
@@ -90,17 +51,9 @@ _LONGEST_NAME = 4
 _REACH = 24
 
 
-class _Value(NamedTuple):
-    id: str
-    value: float
-    unit: str
-    start: int
-    end: int
-
-
 def read_values(chart: Chart, patient: Patient) -> None:
     """Of several values of one measure the last stands, unless the chart calls it an earlier one."""
-    values: dict[str, _Value] = {}
+    values: dict[str, Value] = {}
     lowered = chart.text.lowered
     for sentence in chart.sentences:
         if not sentence.section.isdisjoint(_NOT_THE_PATIENTS):
@@ -117,12 +70,12 @@ def read_values(chart: Chart, patient: Patient) -> None:
     patient.measures = [_measure(value, chart) for value in values.values()]
 
 
-def _is_a_lesser_grade(value: _Value, earlier: _Value) -> bool:
+def _is_a_lesser_grade(value: Value, earlier: Value) -> bool:
     """Of several cores, the worst grades the prostate."""
     return value.id in ("gleason", "grade-group") and value.value < earlier.value
 
 
-def _measure(value: _Value, chart: Chart) -> Measure:
+def _measure(value: Value, chart: Chart) -> Measure:
     normal = _NORMAL_RANGE.match(chart.text.lowered, value.end)
     return Measure(
         id=value.id,
@@ -134,8 +87,8 @@ def _measure(value: _Value, chart: Chart) -> Measure:
     )
 
 
-def _values_in(sentence: Sentence, chart: Chart) -> list[_Value]:
-    short = list(_shorthand(sentence, chart))
+def _values_in(sentence: Sentence, chart: Chart) -> list[Value]:
+    short = list(short_values(chart.text.lowered, sentence.start, sentence.end))
     others = (
         value
         for value in _readings(sentence, chart)
@@ -144,16 +97,8 @@ def _values_in(sentence: Sentence, chart: Chart) -> list[_Value]:
     return sorted([*short, *others], key=lambda value: value.start)
 
 
-def _shorthand(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
-    for measure, pattern in _SHORTHAND:
-        for found in pattern.finditer(chart.text.lowered, sentence.start, sentence.end):
-            value = float(_IN_WORDS.get(found["value"], found["value"])) + float(
-                found.groupdict().get("plus") or 0
-            )
-            yield _Value(measure, value, "%" if "%" in found[0] else "", *found.span())
-
-
-def _readings(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
+def _readings(sentence: Sentence, chart: Chart) -> Iterator[Value]:
+    _drop_low_flags(sentence)
     for reading in readings_in(sentence.tokens, chart.text):
         name = reading.names[0]
         if name == "age" or reading.is_second or not (name in scales() or _is_a_score(reading, chart)):
@@ -165,7 +110,17 @@ def _readings(sentence: Sentence, chart: Chart) -> Iterator[_Value]:
         value, unit = _value_of(reading, number, chart), reading.quantity.unit
         if number and name in scales() and (last := _last_in_series(number, sentence)) is not number:
             value, unit, end = last.value.value, last.value.unit or unit, last.end
-        yield from (_Value(key, value, unit, start, end) for key in reading.names)
+        yield from (Value(key, value, unit, start, end) for key in reading.names)
+
+
+def _drop_low_flags(sentence: Sentence) -> None:
+    """The L of "WBC 3.2 L" says low, and not litres."""
+    measure = None
+    for token in sentence.tokens:
+        if token.kind == "measure":
+            measure = scales()[token.id]
+        elif token.kind == "number" and token.value.unit == "l" and measure and measure.units:
+            token.value, measure = replace(token.value, unit=""), None
 
 
 def _is_anothers_value(reading: Reading, sentence: Sentence, chart: Chart) -> bool:

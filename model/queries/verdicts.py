@@ -13,11 +13,12 @@ _CELLS = (
     r"(?:[\W\d_]|\b(?:[cp]\.\S+|vaf|af|exon|ngs|seq|pcr|ihc|dna|rna|tumou?r|somatic|germline|het\w*"
     r"|missense|variants?|mutations?|of|an?|is|are|was|were|as|classified|likely|probabl[ey]|possibl[ey]"
     r"|suspected|presumed|favou?r\w*|consistent with|c/w|reflects?|represents?|attribut\w+|due|to|be|may"
-    r"|most|felt|thought|considered|both|low|level|from|in keeping with|suggest\w*)\b){0,60}?"
+    r"|potential|most|felt|thought|considered|both|low|level|from|in keeping with|suggest\w*)\b){0,60}?"
 )
 _NO_RESULT = re.compile(
     rf"\)?=|{_CELLS}(?:vus|(?:unknown|uncertain|unclear)(?: clinical)? significance|synonymous|silent|benign"
-    r"|polymorphism|clonal ha?ematopoiesis|ch(?:ip)?|tier (?:iii|iv|[34])|(?<=% )(?:iii|iv)(?= *$)"
+    r"|polymorphism|neutral|lowqual|filtered|below (?:the )?(?:lod|limit|threshold)|unclear (?:if|whether)"
+    r"|clonal ha?ematopoiesis|ch(?:ip)?|tier (?:iii|iv|[34])|(?<=% )(?:iii|iv)(?= *$)"
     r"|insufficient|inadequate|failed(?= *$| qc)|(?:i+ \()?uncertain(?=\)| *$)"
     r"|not (?:evaluable|assessable|interpretable)|indeterminate|low coverage|artifact|artefact)\b"
     r"(?! ?:| in\b| ?- \w)"
@@ -27,8 +28,10 @@ _NOT_FOUND_IN_A_ROW = re.compile(r"(?:/\w)?(?: [\w.-]+){1,3} ?[:|] ?(?:not detec
 _UNCERTAIN_TIER = re.compile(r"\W*(?:tier (?:iii|iv|[34])|vus|uncertain)\b")
 _MEASURED = re.compile(r"\b(?:vaf|tier i+)\b")
 _SILENT = re.compile(r"variant:[\w-]+:([A-Z])\d+\1")
-_DOUBTFUL_GAIN = re.compile(r"equivocal\W+amplif|amplification\W+equivocal")
+_DOUBTFUL_GAIN = re.compile(r"equivocal\W+amplif|amp\w*\W+(?:equivocal|borderline)")
 _AND = re.compile(r"(?: ?\([^()]{0,24}\))?,? (?:and|&) (?:the |an? )?")
+_LISTED = re.compile(r", |,? (?:and|or) ")
+_WERE = re.compile(r" (?:were|are) ")
 _PLURAL = re.compile(r"\b(?:variants|mutations|are|were|both|reflect|represent)\b")
 
 
@@ -55,6 +58,7 @@ def mark_verdicts(chart: Chart) -> None:
             elif following and "negation" in token.context and token.value.polarity == "negative":
                 # In "no del17p, TP53 wt" the list has denied it once already.
                 del token.context["negation"]
+        _share_a_denial(markers, lowered)
 
 
 def _read_row(row: Sentence, markers: list[Token], lowered: str, has_therapies: bool) -> None:
@@ -71,6 +75,21 @@ def _read_row(row: Sentence, markers: list[Token], lowered: str, has_therapies: 
                 drug.context.setdefault("plan", first)
 
 
+def _share_a_denial(markers: list[Token], lowered: str) -> None:
+    """As in "EGFR mutation, ALK fusion: not detected" and "KRAS G12C and BRAF V600E were not found"."""
+    if not markers or not markers[-1].id.startswith("variant:") or markers[-1].value.polarity != "negative":
+        return
+    last = following = markers[-1]
+    is_plural = bool(_WERE.search(lowered, last.start, last.end))
+    for token in reversed(markers[:-1]):
+        is_a_heading = ":" in lowered[last.start : last.end].replace("::", "") and "exact" not in token.roles
+        is_listed = _LISTED.fullmatch(lowered, token.end, following.start) and "signed" not in token.roles
+        if not (is_listed and (is_a_heading or is_plural)):
+            return
+        token.context.setdefault("negation", last)
+        following = token
+
+
 def _is_not_found(token: Token, lowered: str, end: int) -> bool:
     if "bare" in token.roles and _NOT_FOUND_IN_A_ROW.match(lowered, token.end, end):
         return True
@@ -85,7 +104,7 @@ def is_equivocal_her2(token: Token) -> bool:
 def _decides_nothing(token: Token, lowered: str) -> bool:
     if is_equivocal_her2(token) or _SILENT.fullmatch(token.id):
         return True
-    return bool(_DOUBTFUL_GAIN.search(lowered, token.start, token.end))
+    return bool(_DOUBTFUL_GAIN.search(lowered, token.start, token.end + len(" (borderline")))
 
 
 def _joined_to(markers: list[Token], lowered: str) -> list[Token]:

@@ -1,6 +1,7 @@
 """Finds the names in a text, with what the words that touch a marker say of it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 
@@ -11,6 +12,7 @@ from trialsift.model.text.folding import Text, squeeze_spaces
 from trialsift.model.text.markers.describe import describe_markers, mentions_of
 from trialsift.model.text.markers.loose_changes import (
     candidate_words,
+    find_elided_receptors,
     find_loose_changes,
     find_pd_1,
     find_run_in_genes,
@@ -22,6 +24,9 @@ from trialsift.model.text.names.scanning import Scanner, sorted_scanner
 from trialsift.model.text.names.shorthand import LONGEST_ACRONYM, read_minus_signs, trusted_names
 from trialsift.model.text.names.states import with_states
 from trialsift.model.vocabulary.table import Guard, Vocabulary
+
+# Where each key of the vocabulary ends in a text, with its position in the table.
+_Keys = Iterable[tuple[int, int]]
 
 _START = attrgetter("start")
 _NEXT_WORD = re.compile(r" (?!(?:and|or|with|in)\b)[A-Za-z]")
@@ -75,8 +80,16 @@ class Tagger:
 
     def find(self, spelt: Text, *, typed: bool = False) -> list[Mention]:
         """Like `tag`, for a text without spare spaces."""
+        return self._find(spelt, self._scan(spelt.folded), typed)
+
+    def find_each_way(self, spelt: Text, ways: Iterable[bool]) -> dict[bool, list[Mention]]:
+        """`find` for each value of `typed`, on one scan."""
+        keys = list(self._scan(spelt.folded))
+        return {typed: self._find(spelt, keys, typed) for typed in ways}
+
+    def _find(self, spelt: Text, keys: _Keys, typed: bool) -> list[Mention]:
         text, lowered, folded = spelt.written, spelt.lowered, spelt.folded
-        names, guards = self._longest_names(text, folded, typed)
+        names, guards = self._longest_names(text, keys, typed)
         doubt = Doubt(text, lowered, names, guards, self.vocabulary, typed)
         markers = self._markers(lowered, folded, names, doubt, typed)
         others = trusted_names(doubt, [name for name in names if name.kind not in MARKER_KINDS])
@@ -87,13 +100,13 @@ class Tagger:
         # Some markers are inferred rather than looked up, and a stored vocabulary may not have them.
         return [mention for mention in found if mention.kind != "marker" or self.vocabulary.get(mention.id)]
 
-    def _longest_names(self, text: str, folded: str, typed: bool) -> tuple[list[Mention], dict[int, Guard]]:
+    def _longest_names(self, text: str, keys: _Keys, typed: bool) -> tuple[list[Mention], dict[int, Guard]]:
         """The names that no longer one overlaps, and the guards on them by where they end."""
         names: list[Mention] = []
         guards: dict[int, Guard] = {}
         entries = self._entries
         taken = 0
-        for end, position in self._scan(folded):
+        for end, position in keys:
             entry = entries[position]
             start = end - entry.length
             if entry.needs_capitals and not typed and text[start + 1 : end].islower():
@@ -128,6 +141,7 @@ class Tagger:
             if gene.start not in starts
         )
         genes += list(find_sibling_genes(lowered, genes, self.vocabulary))
+        genes += find_elided_receptors(lowered)
         genes.sort(key=_START)
         described = doubt.trusted_markers(describe_markers(lowered, genes, self.vocabulary))
         markers = [mention for marker in described for mention in mentions_of(marker)]

@@ -7,12 +7,14 @@ from trialsift.model.text.outline import BULLET
 
 _OPEN_ENDED = re.compile(
     r"(?:[,&]|\w-|[a-z]/| \+|[-=]>|(?<!/)\b(?:an?|the|of|for|and|or|with|without|to|in|on|by|at|as|from"
-    r"|was|were|is|are|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|NOT|FOR"
+    r"|was|were|is|are|has|have|had|no|not|but|then|after|than|that|which|who|his|her|s/p|never"
+    r"|denies|until|since|NEVER|NO|NOT|FOR"
     r"|WITH|AND|OF|THE))$"
 )
 _LABEL = re.compile(r"[A-Za-z][\w /&()-]{0,40}:(?:\s|$)|[A-Z][A-Z /&-]{5,}$")
 _DATE_OR_LINE = re.compile(r"\d{1,4}[/-]\d|(?:19|20)\d\d\b\W|\dL\b")
 _NUMBERED = re.compile(r"\(?(\d{1,2})[.)]")
+_VALUE_OR_ASIDE = re.compile(r"\d{1,3}(?:\.\d+)?[.,;%)]|\(")
 _TABLE_ROW = re.compile(r"\S(?: {3,}|\t| ?\| ?|\.{4,})\S")
 _ANSWER = re.compile(r": (?:no|a|in|on|\+)$", re.I)
 _NARROWEST_PAGE = 50
@@ -76,7 +78,7 @@ class _Page:
         if not is_long or _LABEL.match(below):
             return False
         is_mid_sentence = below[:2].islower() and below[0].isalpha() and row[-1] != "."
-        ends_a_value = below[0].isdigit() and bool(_NUMBERED.match(below)) and row[-1].isalpha()
+        ends_a_value = row[-1].isalpha() and bool(_VALUE_OR_ASIDE.match(below))
         return is_mid_sentence or ends_a_value or row.count("(") > row.count(")")
 
     def may_follow_a_full_line(self, row: str, below: str) -> bool:

@@ -38,6 +38,9 @@ _NO_STAIN = re.compile(r"(?:\W+(?:protein|expression|ihc|is))*\W+(?:absent|not e
 _NO_STAIN_OF = re.compile(
     r"\b(?:no|absent|absence of|loss of) (?:nuclear )?(?:expression|staining) (?:of|for) $"
 )
+_STAIN_OF = re.compile(
+    r"\b(?:intact|retained|preserved|normal) (?:nuclear )?(?:expression|staining) (?:of|for) $"
+)
 _LOOK_BACK = 40
 
 
@@ -178,7 +181,7 @@ def _belongs(found: Attributes, group: str, word: re.Match[str], between: str) -
     if group == "uncertain":
         return not word.string.startswith((" in ", " of ", ":"), word.end())
     if group in ("positive", "high", "negative", "low"):
-        return not is_new_item or found.polarity is not None
+        return not is_new_item or found.polarity is not None or (found.is_equivocal and "amp" in word[group])
     if group == "score":
         return not is_new_item or bool(word["unit"]) or "ps" in between
     return not (is_new_item and group in ("question", "pending", "equivocal", "found"))
@@ -201,6 +204,8 @@ def read_before(lowered: str, name: Mention, limit: int) -> Attributes:
     earliest = max(limit, name.start - _LOOK_BACK)
     if name.id in _STAINED_FOR_LOSS and (unstained := _NO_STAIN_OF.search(lowered, earliest, name.start)):
         return Attributes(unstained.start(), name.start, alterations=["loss"], is_genetic=True)
+    if name.id in _STAINED_FOR_LOSS and (stained := _STAIN_OF.search(lowered, earliest, name.start)):
+        return Attributes(stained.start(), name.start, polarity="negative")
     found = Attributes(name.start, name.start)
     word = PREVIOUS.search(lowered, earliest, name.start)
     if word is None:

@@ -13,6 +13,7 @@ _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _CANDIDATE = re.compile(rb"0(?:(?<=[a-z]0)0|(?<=exon 0)|(?<=ex 0)|0(?:del|ins))")
 _CHANGE = re.compile(CHANGE)
 _SIBLING = re.compile(r"/([a-d\d]|11)(?![a-z\d+%])")
+_ESTROGEN = re.compile(r"\bo?estrogen(?=(?: and | or |/)progesterone receptor)")
 _SHORTEST_SYMBOL, _LONGEST_SYMBOL = 3, 7
 _REACH = 120
 
@@ -39,6 +40,12 @@ def find_sibling_genes(lowered: str, genes: list[Mention], vocabulary: Vocabular
             name = vocabulary.lookup(written[:-1] + ending[1])
             if name and name.readings[0].startswith("gene:") and name.readings[0] in vocabulary.prominent:
                 yield Mention(name.readings[0], "gene", *ending.span(1))
+
+
+def find_elided_receptors(lowered: str) -> Iterator[Mention]:
+    """The first of "estrogen and progesterone receptors"."""
+    if "progesterone receptor" in lowered:
+        yield from (Mention("marker:ER", "marker", *found.span()) for found in _ESTROGEN.finditer(lowered))
 
 
 def find_pd_1(lowered: str, markers: list[Mention]) -> Iterator[Mention]:

@@ -25,7 +25,7 @@ _WORDS = {
     **ALTERATIONS,
     "altered": rf"{_ALTERED}|driven|genes?|oncogenes?|carriers?|transcripts?",
     "negative": r"negativ(?:e|ity)(?! for)|neg(?! for)|wild[ -]?type|wt|(?:un|non-? ?|not )(?:mutated|mutant"
-    r"|amplified|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
+    r"|amp(?:lified)?|(?:over-?)?express(?:ed|ing)|methylated|rearranged|(?:co-?)?deleted)"
     rf"|(?:not|none) (?:{_FOUND}|found|seen|present)|undetect(?:ed|able)|not high|none(?! of)|absent"
     r"|proficient|stable(?! disease)|intact|retained|preserved|conserved|[fcs]?ish ?-(?! ?\w)"
     r"|(?<=\w[ -])normal(?! (?:tissues?|cells?|range|limits?|for|in|of|(?:\w+ )?function)\b)"

@@ -209,14 +209,26 @@ class _Shorthand:
         if len(readings) < 2 or name.kind != "disease":
             return name.id
 
+        wants_a_cancer = self._is_oncology and not self._is_a_comorbidity(name)
+
         def fit(reading: str) -> tuple[bool, bool, int]:
             is_spelt_out, named = reading in self._spelt_out, self._kinds_named
             if vocabulary[reading].kind == "drug":
                 return is_spelt_out, not named.isdisjoint((SOLID_TUMOR, _HORMONE_RECEPTOR)), len(named)
             kin = named.intersection(vocabulary.ancestors(reading))
-            return is_spelt_out, self._is_cancer(reading) == self._is_oncology, len(kin)
+            return is_spelt_out, self._is_cancer(reading) == wants_a_cancer, len(kin)
 
         return max(readings, key=fit)
+
+    def _is_a_comorbidity(self, name: Mention) -> bool:
+        """It goes on a list of other illnesses, in a text that already has its cancer."""
+        at = bisect_left(self.names, name.start, key=attrgetter("start"))
+        return any(map(self._is_cancer, self._diseases)) and any(
+            other.kind == "disease"
+            and not self._is_cancer(other.id)
+            and _LIST_GAP.fullmatch(self.doubt.lowered, other.end, name.start)
+            for other in self.names[max(0, at - 1) : at]
+        )
 
     def _follows(self, cue: re.Pattern[str], name: Mention) -> bool:
         return bool(cue.search(self.doubt.lowered, max(0, name.start - NEARBY), name.start))

@@ -1,0 +1,83 @@
+"""Markers that a chart does not name, but that its stains, scores, scans and subtypes settle."""
+
+import re
+from collections.abc import Iterator
+
+from trialsift.model.concepts import Polarity, Span, split_term
+from trialsift.model.patient import Marker, Patient
+from trialsift.model.queries.chart import Chart
+from trialsift.model.text.markers.scores import PD_L1
+from trialsift.model.vocabulary.derived import symbol_of
+from trialsift.model.vocabulary.sorts import is_one_of
+from trialsift.model.vocabulary.table import Vocabulary
+
+MSI = "marker:MSI-H"
+
+_REPAIR_PROTEINS = tuple(f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2"))
+_STAINED = re.compile(r"intact|retained|preserved|normal|proficient|\+|pos")
+_AVID_PSMA_SCAN = re.compile(
+    r"psma[ -]pet\b(?:(?!\b(?:no|non|not|without|neg\w*)\b)[^.\n]){0,60}?\b(?:avid|positive)\b"
+)
+
+
+def marker_of(marker_id: str, result: Polarity, vocabulary: Vocabulary, span: Span | None) -> Marker:
+    return Marker(id=marker_id, name=vocabulary[marker_id].name, result=result, span=span)
+
+
+def read_repair_stains(markers: dict[str, Marker], vocabulary: Vocabulary) -> None:
+    """Several "positive" repair proteins are stains. Those are then normal, and a negative one is lost."""
+    stains = [markers[one] for one in _REPAIR_PROTEINS if one in markers]
+    if len(stains) < len(_REPAIR_PROTEINS) or sum(one.result == "positive" for one in stains) < 2:
+        return
+    for stain in stains:
+        if stain.result == "positive":
+            stain.result = "negative"
+        else:
+            loss = f"variant:{symbol_of(markers.pop(stain.id).id)}:loss"
+            markers[loss] = marker_of(loss, "positive", vocabulary, stain.span)
+
+
+def implied_markers(markers: dict[str, Marker], chart: Chart, patient: Patient) -> list[Marker]:
+    return [
+        *_lost_repair(markers, chart.vocabulary),
+        *_intact_repair(markers, chart),
+        *_pd_l1_by_score(patient, chart.vocabulary),
+        *_by_subtype(patient, chart.vocabulary),
+        *_by_scan(chart),
+    ]
+
+
+def _lost_repair(markers: dict[str, Marker], vocabulary: Vocabulary) -> Iterator[Marker]:
+    for marker in markers.values():
+        if marker.result == "positive" and MSI in vocabulary[marker.id].implies:
+            yield marker_of(MSI, "positive", vocabulary, marker.span)
+
+
+def _intact_repair(markers: dict[str, Marker], chart: Chart) -> Iterator[Marker]:
+    """Four intact stains, unlike four genes without a mutation, mean that mismatch repair works."""
+    if all(one in markers and markers[one].result == "negative" for one in _REPAIR_PROTEINS):
+        for token, _ in chart.tokens("marker"):
+            if token.id in _REPAIR_PROTEINS and _STAINED.search(chart.text.lowered, token.start, token.end):
+                yield marker_of(MSI, "negative", chart.vocabulary, chart.span(token.start, token.end))
+
+
+def _pd_l1_by_score(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:
+    """Only PD-L1 has a CPS or a TPS, so charts leave its name out."""
+    for measure in patient.measures:
+        if measure.id in ("pd-l1-cps", "pd-l1-tps"):
+            yield marker_of(PD_L1, "positive" if measure.value >= 1 else "negative", vocabulary, measure.span)
+
+
+def _by_subtype(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:
+    """In "IDC, TNBC" only one can be the diagnosis, and the other still tells the receptors."""
+    if patient.diagnosis is None or not is_one_of(patient.diagnosis.id, ("breast cancer",), vocabulary):
+        return
+    for finding in patient.findings:
+        if finding.present and not finding.states and is_one_of(finding.id, ("breast cancer",), vocabulary):
+            for marker_id, result in map(split_term, vocabulary[finding.id].implies):
+                yield marker_of(marker_id, result, vocabulary, finding.span)
+
+
+def _by_scan(chart: Chart) -> Iterator[Marker]:
+    if scan := _AVID_PSMA_SCAN.search(chart.text.lowered):
+        yield marker_of("gene:FOLH1", "positive", chart.vocabulary, chart.span(*scan.span()))
