@@ -5,7 +5,7 @@ from datetime import date
 
 from trialsift.model.eligibility.checklist import Checklist, Item, Question, Tally, Verdict
 from trialsift.model.eligibility.judges.answer import Answer, Truth, every, first_day, opposite, some
-from trialsift.model.eligibility.judges.history import LONGEST_WASHOUT, HistoryJudge
+from trialsift.model.eligibility.judges.history import HistoryJudge, is_a_wait
 from trialsift.model.eligibility.judges.illnesses import IllnessJudge
 from trialsift.model.eligibility.judges.markers import MarkerJudge
 from trialsift.model.eligibility.judges.stage import staged
@@ -31,6 +31,7 @@ from trialsift.model.eligibility.requirements import (
 )
 from trialsift.model.eligibility.sides import is_bare_heading
 from trialsift.model.patient import Patient
+from trialsift.model.text.measures import scales
 from trialsift.model.vocabulary.table import Vocabulary
 
 _VERDICTS: dict[Truth, Verdict] = {True: "passes", False: "fails", None: "unknown"}
@@ -186,7 +187,7 @@ class Assessor:
     def _judge(self, item: Item, requirement: Requirement) -> None:
         value = self.holds(requirement)
         item.verdict = _VERDICTS[value]
-        deciding = list(self._deciding(requirement, value))
+        deciding = [leaf for leaf in self._deciding(requirement, value) if self._is_named(leaf[0])]
         if not deciding:
             met = [
                 self._answer(atom).subject
@@ -201,11 +202,7 @@ class Assessor:
         item.id, item.fact = answers[0].id, "; ".join(dict.fromkeys(one.fact for one in answers if one.fact))
         subjects = [one.subject for one in answers]
         if value is None:
-            is_wait = (
-                isinstance(first, Received)
-                and item.fact
-                and (first.is_ongoing or (first.within_days or LONGEST_WASHOUT + 1) <= LONGEST_WASHOUT)
-            )
+            is_wait = item.fact and (is_a_wait(first) or (isinstance(first, Received) and first.is_ongoing))
             item.reason = (
                 f"May need a wait: excludes {subjects[0]}"
                 if is_wait
@@ -218,6 +215,10 @@ class Assessor:
             item.reason = f"{verb} {_listed(subjects, 'or' if _is_choice(requirement, first) else 'and')}"
         else:
             item.reason = f"Excludes {_listed(subjects, 'and')}"
+
+    def _is_named(self, atom: Atom) -> bool:
+        """The words before a number may be no measure at all, unless the chart has it too."""
+        return not isinstance(atom, Measured) or atom.names[0] in scales() or bool(self._answer(atom).fact)
 
     def _deciding(self, requirement: Requirement, value: Truth) -> Iterator[tuple[Atom, bool]]:
         """The leaves that have `value`, each with whether it is wanted."""
@@ -250,7 +251,8 @@ class Assessor:
         elif not isinstance(requirement, Unread):
             atom = requirement.atom if isinstance(requirement, Not) else requirement
             answer = self._answer(atom)
-            if not answer.fact and not (isinstance(atom, Received) and (atom.within_days or atom.is_ongoing)):
+            is_recent = isinstance(atom, Received) and (atom.within_days or atom.is_ongoing)
+            if not (answer.fact or is_recent) and self._is_named(atom):
                 yield _question(atom, answer.id)
 
 

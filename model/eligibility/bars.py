@@ -9,6 +9,7 @@ from trialsift.model.eligibility.atoms import (
     atom_of,
     is_spoken_of,
     is_unread,
+    states_of,
 )
 from trialsift.model.eligibility.clauses import TARGETS
 from trialsift.model.eligibility.requirements import (
@@ -121,6 +122,23 @@ def any_present(tokens: list[Token], denial: Token | None = None) -> Requirement
     items = items_of(tokens)
     facts = [[_fact(name, item, denial) for name in item.names] for item in items]
     _share(items, facts)
+    for item, own in zip(items, facts, strict=True):
+        if (
+            item.head
+            and item.names
+            and item.head.names[1:]
+            and _sort(item.head.names[-1]) == _sort(item.names[0])
+        ):
+            # An example stands in for its head's last name alone.
+            own[:0] = (_fact(name, item.head, denial) for name in item.head.names[:-1])
+        if (
+            item.head
+            and ":" in item.joint
+            and item.names
+            and [one.kind for one in item.head.names] == ["therapy"]
+        ):
+            # "Treatment with any of these:" bars only these.
+            item.head.unread_after = True
     parts = []
     for item, own in zip(items, facts, strict=True):
         if item.names or not item.is_example:
@@ -135,7 +153,7 @@ def any_present(tokens: list[Token], denial: Token | None = None) -> Requirement
 
 def _is_narrowed_by(head: Item, item: Item, items: list[Item]) -> bool:
     """Whether an illness only illustrates what its head says, as in "POEMS (neuropathy, ...)"."""
-    if item.names[0].kind != "disease":
+    if item.names[0].kind != "disease" or states_of(item.names[0]):
         return False
     first = next(one for one in items if one.head is head)
     is_announced = not first.joint.isdisjoint(("examples", ":"))

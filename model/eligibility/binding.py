@@ -53,9 +53,11 @@ def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> 
 
 
 def _bind_examples(tokens: list[Token]) -> None:
-    """A gene among examples stands for its change, though it has no sign."""
+    """A gene among examples stands for its change, unless they are examples of a drug's targets."""
     examples = None
     for token in tokens:
+        if token.kind in TREATMENTS and not examples:
+            return
         if "examples" in token.roles:
             examples = token
         elif token.kind == "marker" and examples:

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from math import inf
 
+from msgspec.structs import replace
+
 from trialsift.model.text.folding import Text
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import TREATMENTS, Token
@@ -14,13 +16,17 @@ _CONCENTRATIONS = ("/l", "/dl", "/ml")
 
 
 def bind_limits(tokens: list[Token], text: Text) -> None:
+    for token in tokens:
+        if token.kind == "number" and token.gap[-1:] == ["grade"] and not token.value.unit:
+            token.value, token.gap = replace(token.value, unit="grade"), token.gap[:-1]
+    has_treatment = any(token.kind in TREATMENTS for token in tokens)
     for reading in list(readings_in(tokens, text)):
         first = reading.tokens[0]
         if first.kind == "measure" and isinstance(first.value, list):
             first.value.append(reading)
         elif first.kind != "number" or reading.is_second or reading.names == ("age",):
             _bind(reading)
-        elif _is_a_limit(reading, text):
+        elif _is_a_limit(reading, text) and not (has_treatment and "time" in first.roles):
             for token in reading.tokens:
                 token.gap = []
             _bind(reading)

@@ -3,6 +3,7 @@
 Rules miss this where it is spread over several sentences, so a model weighs all that the trial says.
 """
 
+from collections.abc import Set
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ _RIVALS = (("untreated", "treated"), ("early", "advanced"))
 _CLOSED_TO = frozenset(sort.closed_to for sort in SORTS.values())
 # Opens the feature of a word of the inclusion criteria.
 WORD = ":"
-_LIKELY = 0.4
+_LIKELY, _RULED = 0.45, 0.35
 # From here a sort becomes a requirement, which `trust.py` then weighs like any other.
 _NEARLY_SURE = 0.7
 
@@ -54,10 +55,13 @@ class Population(NamedTuple):
     # The features of each line that speaks of treatment or stage, and under None those of the headline.
     features: dict[int | None, set[str]]
 
-    @property
-    def sorts(self) -> list[str]:
-        best = (max(rivals, key=self.chances.__getitem__) for rivals in _RIVALS if self.chances)
-        return [sort for sort in best if self.chances[sort] >= _LIKELY]
+    def sorts(self, closed: Set[str] = frozenset()) -> list[str]:
+        """`closed` names the patients whom its requirements rule out, which speaks for a sort too."""
+        chances = {
+            name: chance + _RULED * (SORTS[name].closed_to in closed) for name, chance in self.chances.items()
+        }
+        best = (max(rivals, key=chances.__getitem__) for rivals in _RIVALS if chances)
+        return [sort for sort in best if chances[sort] >= _LIKELY]
 
 
 UNKNOWN = Population({}, {})
@@ -73,7 +77,7 @@ def require(population: Population, reading: Reading, vocabulary: Vocabulary, we
     """Adds what no rule has found to the line that most speaks for it."""
     eligibility = reading.eligibility
     closed = closing_traits(eligibility, vocabulary)
-    for name in population.sorts:
+    for name in population.sorts():
         if population.chances[name] < _NEARLY_SURE or SORTS[name].closed_to in closed:
             continue
         common = [at for at in population.features if at is None or not eligibility.criteria[at].cohorts]

@@ -8,6 +8,7 @@ from trialsift.model.concepts import CANCER_DRUGS
 from trialsift.model.eligibility.atoms import METASTATIC
 from trialsift.model.eligibility.binding import WIDE_CLASSES
 from trialsift.model.eligibility.exemptions import Exemptable
+from trialsift.model.eligibility.judges.history import is_a_wait
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
     UNREAD,
@@ -29,6 +30,7 @@ from trialsift.model.eligibility.requirements import (
     rewritten,
 )
 from trialsift.model.eligibility.statements import Statement
+from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 Leaf = tuple[Atom, bool]
@@ -114,7 +116,7 @@ class _Rest:
         return len(own) == 1 and any(_OPPOSITES[min(own)] in _leaning(one) for one in self.others)
 
     def _exemptions(self, atom: Exemptable) -> list[Exemption]:
-        if isinstance(atom, Received) and atom.least_lines > 1:
+        if isinstance(atom, Received) and (atom.least_lines > 1 or is_a_wait(atom)):
             return list(atom.unless)
         barred = CANCER_DRUGS if atom.id == ANY_TREATMENT else atom.id
         permitted = [one for one in self.permitted if self.vocabulary.is_a(one.id, barred)]
@@ -148,18 +150,25 @@ class _Rest:
             name = CANCER_DRUGS if one.id == ANY_TREATMENT else one.id
             if is_wanted:
                 # A trial that asks for one class cannot mean to bar its members under another name.
-                may_overlap = (
-                    name not in WIDE_CLASSES
-                    and not is_a(barred, name)
-                    and self.vocabulary[name].kind == "drug"
-                )
+                may_overlap = _share_a_drug(name, barred, self.vocabulary)
                 is_elsewhen = one.setting == "early" and atom.setting in ("advanced", "current")
                 if (is_a(name, barred) or may_overlap) and not is_elsewhen:
-                    found.append(Exemption(name, setting=one.setting))
+                    found.append(
+                        Exemption(
+                            name,
+                            setting=one.setting,
+                            is_brief=name == barred == CANCER_DRUGS and not one.setting,
+                        )
+                    )
             elif one.within_days and not atom.within_days and barred not in WIDE_CLASSES:
                 # Whoever must wait out one drug of a class may have had it.
                 found += [Exemption(name)] * (name != barred and is_a(name, barred))
         return found
+
+
+def _share_a_drug(wanted: str, barred: str, vocabulary: Vocabulary) -> bool:
+    are_drugs = all("cancer drug" in sorts_of(one, vocabulary) for one in (wanted, barred))
+    return are_drugs and wanted not in WIDE_CLASSES and not vocabulary.is_a(barred, wanted)
 
 
 def _or_maybe(own: Requirement, rivals: list[Requirement]) -> Requirement | None:

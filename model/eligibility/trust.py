@@ -10,6 +10,7 @@ from typing import NamedTuple
 from trialsift.model.concepts import CANCER_DRUGS
 from trialsift.model.eligibility.binding import WIDE_CLASSES
 from trialsift.model.eligibility.clauses import TARGETS
+from trialsift.model.eligibility.judges.history import is_a_wait
 from trialsift.model.eligibility.population import SORTS, Population
 from trialsift.model.eligibility.projection import closed_by
 from trialsift.model.eligibility.read import Reading
@@ -45,6 +46,8 @@ from trialsift.model.vocabulary.table import Vocabulary
 KEEP, PROMOTE = 0.68, 0.75
 _LEARNED = {sort.requirement: name for name, sort in SORTS.items()}
 _MOST_LEAVES = 4
+# One sentence that is short or wholly understood is taken at its word.
+_PLAIN, _SHORT_LINE = "plain", 70
 
 
 class Demand(NamedTuple):
@@ -62,7 +65,7 @@ def weigh(reading: Reading, population: Population, vocabulary: Vocabulary, weig
     changes: dict[int | None, dict[Requirement, Requirement]] = {}
     for demand in demands_of(reading, population, vocabulary):
         chance, is_firm = probability(weights.trust, demand.features), demand.firm == demand.as_read
-        if is_firm and chance < KEEP and "plain" not in demand.features:
+        if is_firm and chance < KEEP and _PLAIN not in demand.features:
             changes.setdefault(demand.line, {})[demand.as_read] = in_doubt(demand.as_read)
         elif not is_firm and chance >= PROMOTE:
             changes.setdefault(demand.line, {})[demand.as_read] = all_of((demand.firm, UNREAD))
@@ -79,7 +82,7 @@ def demands_of(reading: Reading, population: Population, vocabulary: Vocabulary)
     eligibility = reading.eligibility
     places = [(None, eligibility.headline), *enumerate(line.requirement for line in eligibility.criteria)]
     for at, requirement in places:
-        parts = [part for part in _parts(requirement) if part is not UNREAD and _can_fail(part)]
+        parts = [part for part in _parts(requirement) if not all(is_a_wait(atom) for atom, _ in leaves(part))]
         if not parts:
             continue
         statements = reading.titles if at is None else [reading.lines[at]]
@@ -92,11 +95,6 @@ def demands_of(reading: Reading, population: Population, vocabulary: Vocabulary)
 
 def _parts(requirement: Requirement | None) -> tuple[Requirement, ...]:
     return requirement.parts if isinstance(requirement, AllOf) else (requirement or UNREAD,)
-
-
-def _can_fail(part: Requirement) -> bool:
-    """A washout is only a wait."""
-    return any(not (isinstance(atom, Received) and atom.within_days) for atom, _ in leaves(part))
 
 
 def _firm(requirement: Requirement) -> Requirement:
@@ -116,8 +114,8 @@ def _place(
     place = {line.side, f"sentences {_size(sentences)}", f"parts {_size(parts)}"}
     place |= {"nested"} if line.parent is not None else set()
     place |= {"cohort"} if line.cohorts else set()
-    is_whole = UNREAD not in _parts(requirement) and line.parent is None and sentences == 1
-    return place | {"plain"} if is_whole else place
+    is_simple = UNREAD not in _parts(requirement) or line.end - line.start <= _SHORT_LINE
+    return place | {_PLAIN} if is_simple and line.parent is None and sentences == 1 else place
 
 
 def _features(
@@ -213,7 +211,7 @@ def _gives(token: Token, atom: Atom) -> bool:
 def _agreement(firm: Requirement, population: Population, vocabulary: Vocabulary) -> set[str]:
     """Whether the trial as a whole is for the patients whom this requirement lets in."""
     if not population.chances:
-        return {"no cancer"}
+        return set()
     closed = closed_by(firm, vocabulary)
     fifths = {
         name: int(population.chances[name] * 5) for name, sort in SORTS.items() if sort.closed_to in closed

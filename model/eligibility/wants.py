@@ -106,9 +106,16 @@ def _without_definitions(tokens: list[Token]) -> list[Token]:
             name = next((one for one in reversed(kept) if one.kind != "cue" or one.gap), None)
             is_named = name and (name.kind in ("marker", "extent") or name.kind in TREATMENTS)
             dropped_from = depth if is_named and not token.gap else None
+        elif dropped_from is None and "examples" in token.roles and any(map(_is_a_ceiling, kept)):
+            # "Up to two regimens, including vaccines" asks for no vaccine.
+            dropped_from = depth
         if dropped_from is None or token.kind == "measure" or "cancer" in token.roles:
             kept.append(token)
     return kept
+
+
+def _is_a_ceiling(token: Token) -> bool:
+    return "count" in token.context and token.context["count"].value.low < 1
 
 
 def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
@@ -352,7 +359,7 @@ def _run(terms: list[Term]) -> Requirement:
         else:
             groups.append([option])
     joined = outer(map(inner, groups))
-    if is_stage and len(groups) > 1 and METASTATIC in options:
+    if is_stage and METASTATIC in options:
         # Beside "metastatic", "locally advanced" means beyond cure.
         return rewritten(joined, lambda atom, _: Staged("advanced") if atom == _REGIONAL else None)
     return joined

@@ -28,8 +28,9 @@ _OTHER_SECTIONS = tags.CONDITION + tags.KEYWORD + tags.SUMMARY + tags.BODY
 
 
 def eligibility_tags(eligibility: Eligibility, population: Population, vocabulary: Vocabulary) -> list[str]:
-    traits = closing_traits(eligibility, vocabulary) - USUAL.keys()
-    return tags.named(tags.CLOSED, sorted(traits)) + [_SORT_TAGS[sort] for sort in population.sorts]
+    traits = closing_traits(eligibility, vocabulary)
+    sorts = [_SORT_TAGS[sort] for sort in population.sorts(traits)]
+    return tags.named(tags.CLOSED, sorted(traits - USUAL.keys())) + sorts
 
 
 class Filing:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from trialsift.model.text.rules import read_records, word_list
 
+_INCREDIBLE = log(300)
+
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
@@ -18,13 +20,14 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
     def factor(self, value: float, unit: str) -> float | None:
         """What turns `value` into the first unit; None if its unit is of another sort."""
-        if unit in self.units:
-            return self.units[unit]
-        if unit and self.units:
+        if unit and self.units and unit not in self.units:
             return None
-        if (usual := self.usual) and value > 0:
-            return min(self.units.values(), key=lambda factor: abs(log(value * factor / usual)))
-        return 1.0
+        if not (usual := self.usual) or value <= 0:
+            return self.units.get(unit, 1.0)
+        oddities = {factor: abs(log(value * factor / usual)) for factor in self.units.values()}
+        # "Platelets 112/uL" has lost its thousands.
+        is_credible = unit and oddities[self.units[unit]] < _INCREDIBLE
+        return self.units[unit] if is_credible else min(oddities, key=oddities.__getitem__)
 
 
 @cache

@@ -15,14 +15,18 @@ from trialsift.model.eligibility.judges.answer import (
     period,
     some,
 )
-from trialsift.model.eligibility.requirements import ANY_TREATMENT, Exemption, FitFor, Received, Setting
+from trialsift.model.eligibility.requirements import ANY_TREATMENT, Atom, Exemption, FitFor, Received, Setting
 from trialsift.model.patient import Patient, Therapy
 from trialsift.model.vocabulary.sorts import TRANSPLANT, sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
-# Up to this many days, a bar on recent cancer treatment is a wait.
+# Up to this many days, a bar on recent treatment is a wait.
 LONGEST_WASHOUT = 100
 _SETTINGS = {"early": " for early disease", "advanced": " for advanced disease"}
+
+
+def is_a_wait(atom: Atom) -> bool:
+    return isinstance(atom, Received) and atom.within_days is not None and atom.within_days <= LONGEST_WASHOUT
 
 
 class HistoryJudge:
@@ -69,13 +73,7 @@ class HistoryJudge:
         if found and (value := some(value for value, _ in found)) is not False:
             names = ", ".join(dict.fromkeys(in_a_sentence(one.name) for own, one in found if own is value))
             first = next(one for own, one in found if own is value)
-            is_wait = (
-                value
-                and atom.within_days is not None
-                and atom.within_days <= LONGEST_WASHOUT
-                and first in self.patient.therapies
-            )
-            is_wait = is_wait or (value and atom.is_ongoing and first in self.drugs)
+            is_wait = value and (is_a_wait(atom) or (atom.is_ongoing and first in self.drugs))
             return Answer(
                 None if is_wait else value, subject, "treated" if is_any else first.id, f"had {names}"
             )

@@ -114,9 +114,8 @@ class IllnessJudge:
     def _may_be_the_diagnosis(self, finding: Finding, own: Finding) -> bool:
         if "cancer" not in sorts_of(finding.id, self.vocabulary):
             return self.vocabulary.is_a(finding.id, own.id) or self.vocabulary.is_a(own.id, finding.id)
-        return finding.present and not (
-            finding.date or finding.states or are_apart(finding.id, own.id, self.vocabulary)
-        )
+        is_over = "past" in finding.states or "treated" in finding.states
+        return finding.present and not (is_over or are_apart(finding.id, own.id, self.vocabulary))
 
     def _fits(self, finding: Finding, atom: Has) -> Truth:
         checks: list[Truth] = []

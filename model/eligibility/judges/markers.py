@@ -42,13 +42,8 @@ class MarkerJudge:
 
     def answer(self, atom: Carries) -> Answer:
         concept = self.vocabulary[atom.id]
-        subject = (
-            f"{concept.name}-low"
-            if atom.is_low
-            else concept.name
-            if concept.kind == "variant"
-            else f"{concept.name} positivity"
-        )
+        is_a_protein = concept.kind == "gene" or concept.name.endswith("receptor")
+        subject = concept.name + ("-low" if atom.is_low else " positivity" if is_a_protein else "")
         found = [(self._says(marker, atom), marker) for marker in self.markers]
         for wanted in (True, None, False):
             for (bears, value), marker in found:

@@ -71,7 +71,9 @@ def _course(patient: Patient, state: str) -> Truth:
             else None
         )
     if state == "relapsed":
-        return patient.relapsed
+        # Nothing comes back that was never treated.
+        is_fresh = patient.history_complete and patient.treated is False and not patient.therapies
+        return False if is_fresh and patient.relapsed is None else patient.relapsed
     if patient.treated is False:
         return None if patient.relapsed and (state == "progressing" or patient.therapies) else False
     outcomes = [one.outcome for one in patient.therapies if one.line == patient.prior_lines]

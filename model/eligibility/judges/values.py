@@ -79,7 +79,7 @@ class ValueJudge:
 def _in_unit(measure: Measure, atom: Measured) -> Range | None:
     """The patient's value in the unit of the limit, as a range where the upper normal value is not known."""
     value, scale = measure.value, scales().get(measure.id)
-    if measure.unit == atom.unit and (measure.unit or not (scale and scale.usual)):
+    if measure.unit == atom.unit and not (scale and scale.usual and measure.unit in ("", *scale.units)):
         return value, value
     if scale is None:
         if measure.unit in DAYS_IN and atom.unit in DAYS_IN:
