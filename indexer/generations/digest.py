@@ -45,8 +45,12 @@ def pack_digest(trial: TaggedTrial) -> bytes:
 
 
 def digest_in(fields: dict[str, list[str]]) -> Digest:
+    return _DECODER.decode(bytes_in(fields, "digest"))
+
+
+def bytes_in(fields: dict[str, list[str]], name: str) -> bytes:
     """From a hit's `fields`. OpenSearch leaves the padding off its base64."""
-    return _DECODER.decode(a2b_base64(fields["digest"][0] + "=="))
+    return a2b_base64(fields[name][0] + "==")
 
 
 def _demands(stored: str) -> Demands:

@@ -25,6 +25,8 @@ class Document(TaggedTrial, kw_only=True, omit_defaults=True):
     diseases: list[str] = field(default_factory=list)
     merged_tags: str = ""
     digest: bytes = b""
+    # Its `Terms` again, which a rebuild reads of every trial without opening its document.
+    packed_terms: bytes = b""
     unplaced_regions: list[str] = field(default_factory=list)
     open_facilities: list[str] = field(default_factory=list)
     updated: str = ""
@@ -64,6 +66,7 @@ def encode_document(version: Version, fingerprint: int, annotator: Annotator) ->
         diseases=[term for term in headline if annotator.vocabulary[split_term(term)[0]].kind == "disease"],
         merged_tags=" ".join(tags.merged_tags(tagged.tags)),
         digest=pack_digest(tagged),
+        packed_terms=msgspec.msgpack.encode(Terms(tagged.mesh, tagged.mesh_counts, tagged.subjects)),
         unplaced_regions=sorted(unplaced) if version.sites else [ANYWHERE],
         open_facilities=sorted(
             {facility_key(site.facility, site.city) for site in open_sites if site.facility}

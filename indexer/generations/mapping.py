@@ -68,7 +68,7 @@ def trial_fields(layout: IndexSettings) -> dict[str, Any]:
         "wording": {**prose, "index_options": "freqs", "similarity": "wording"},
         "diseases": {"type": "text", "analyzer": "whitespace", "index_options": "docs"},
         "merged_tags": {"type": "text", "index": False, "copy_to": "tags"},
-        "digest": {"type": "binary", "doc_values": True},
+        **{name: {"type": "binary", "doc_values": True} for name in ("digest", "packed_terms")},
         "scope_size": {"type": "integer", "index": False},
         "demands": {"type": "integer", "index": False},
         "min_age_years": {"type": "float"},

@@ -8,6 +8,7 @@ import msgspec
 
 from trialsift.indexer.engine.client import Engine, EngineError
 from trialsift.indexer.engine.retrying import patiently
+from trialsift.indexer.generations.digest import bytes_in
 from trialsift.indexer.generations.documents import Terms
 from trialsift.indexer.sources.formats.record import Record
 from trialsift.indexer.sources.versions import Version
@@ -59,8 +60,9 @@ def read_openings(engine: Engine, index: str) -> dict[str, str]:
 
 
 def read_terms(engine: Engine, index: str) -> Iterator[Terms]:
-    wanted = {"_source": Terms.__struct_fields__, "size": 2000}
-    return (msgspec.json.decode(hit.source, type=Terms) for hit in _scan(engine, index, wanted))
+    wanted = {"stored_fields": "_none_", "docvalue_fields": ["packed_terms"], "size": 5000}
+    for hit in _scan(engine, index, wanted):
+        yield msgspec.msgpack.decode(bytes_in(hit.fields, "packed_terms"), type=Terms)
 
 
 def read_stored(engine: Engine, index: str, total: int) -> Iterator[Record]:
