@@ -41,7 +41,7 @@ _SHORTHAND = [
         ("grade-group", r"gg ?(?P<value>[1-5])\b"),
         ("er", rf"(?:er|o?estrogen receptor){_STAIN}{_VALUE} ?%"),
         ("pr", rf"(?:pg?r|progesterone receptor){_STAIN}{_VALUE} ?%"),
-        ("pain", r"pain(?: is| of| rated)?:? (?P<value>\d|10)/10\b(?!/)"),
+        ("pain", r"(?:pain|vas)(?: nrs| vas| score)?(?: is| of| rated)?:? (?P<value>\d|10)/10\b(?!/)"),
         ("who-class", r"who[ -](?:fc|functional class) (?P<value>[1-4]|iv|i{1,3})\b"),
         ("bcr-abl", rf"bcr[:/-]{{1,2}}abl1?(?: (?:pcr|transcripts?|p210))*{_IS}{_VALUE} ?%"),
         ("tmb", rf"[bt]?tmb(?:[ -](?:high|low|h|l))?{_IS}{_VALUE}(?![\d%/-])"),

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from trialsift.model.patient import Measure, Patient
 from trialsift.model.queries.chart import Chart, Sentence
+from trialsift.model.queries.other_scores import is_a_score
 from trialsift.model.queries.short_values import Value, short_values
 from trialsift.model.text.measures import scales
-from trialsift.model.text.quantities import DAYS_IN
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import Token
 
@@ -19,8 +19,6 @@ _SHARING = re.compile(r" (?:and|&) | ?[/(] ?")
 _NORMAL_RANGE = re.compile(
     r"\W{0,3}(?:[hl] )?[(\[](?:ref\w*\W*|normal\W*|nl\W*|range\W*)*(?:[\d.]+ ?- ?|uln\W*|< ?)(\d+(?:\.\d+)?)"
 )
-_ENDS_A_VALUE = re.compile(r"\s*(?:$|[,;.()|/\n]|and\b|at\b|on\b)")
-_ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
 _AIMED_AT = re.compile(r"\b(?:goal|target|aim|if|until|once|unless|keep|maintain|requires?)\b[^,;.]{0,14}$")
 _EARLIER = re.compile(r"\b(?:baseline|nadir|peak|initial|presenting|prior|previous|pre-?\w+) $")
 _BACK_THEN = re.compile(r"[ (]{1,2}at (?:diagnosis|dx|baseline|presentation)")
@@ -28,26 +26,6 @@ _IN_URINE = re.compile(r" ?(?:wbcs?|cells)? ?(?:/|per) ?(?:hpf|high.power)")
 _CHANGE = re.compile(r"\bfrom $")
 _LAST_NUMBER = re.compile(r"(\d+(?:\.\d+)?)[^\d]*$")
 _SERIES_WORDS = frozenset({"to", "in", "on", "now", "preop", "at", "diagnosis", "dx"})
-_NAME_NO_MEASURE = frozenset(
-    {
-        "gr",
-        "x",
-        "vaf",
-        "af",
-        "karyotype",
-        "he",
-        "she",
-        "out",
-        "ttf",
-        "cycle",
-        "case",
-        "page",
-        "mrn",
-        "room",
-        "block",
-    }
-)
-_LONGEST_NAME = 4
 _REACH = 24
 
 
@@ -101,7 +79,7 @@ def _readings(sentence: Sentence, chart: Chart) -> Iterator[Value]:
     _drop_low_flags(sentence)
     for reading in readings_in(sentence.tokens, chart.text):
         name = reading.names[0]
-        if name == "age" or reading.is_second or not (name in scales() or _is_a_score(reading, chart)):
+        if name == "age" or reading.is_second or not (name in scales() or is_a_score(reading, chart.text)):
             continue
         if _is_anothers_value(reading, sentence, chart):
             continue
@@ -169,32 +147,4 @@ def _continues(first: Token, number: Token) -> bool:
         number.value.is_plain
         and "time" not in number.roles
         and (not (first.value.unit and number.value.unit) or number.value.unit == first.value.unit)
-    )
-
-
-def _is_a_score(reading: Reading, chart: Chart) -> bool:
-    """A name without a record counts where a value ends its phrase, and is no dose, date or count."""
-    number, *before = reading.tokens
-    unit = reading.quantity.unit
-    if not reading.quantity.is_plain or unit in ("grade", "gy", *DAYS_IN):
-        return False
-    if before and _is_no_measure(before[-1], unit):
-        return False
-    if not _could_name_a_measure(reading.names[0]):
-        return False
-    is_an_acronym = _ACRONYM.search(chart.text.written, max(0, number.start - _REACH), number.start)
-    return bool(is_an_acronym or "/" in unit or _ENDS_A_VALUE.match(chart.text.lowered, number.end))
-
-
-def _could_name_a_measure(name: str) -> bool:
-    words = name.split()
-    return len(name) > 1 and len(words) <= _LONGEST_NAME and _NAME_NO_MEASURE.isdisjoint(words)
-
-
-def _is_no_measure(name: Token, unit: str) -> bool:
-    """Lipase and ferritin are drugs and genes as well, but only a test has a concentration."""
-    if name.kind in ("drug", "marker"):
-        return not unit.endswith(("/l", "/dl", "/ml"))
-    return name.kind in ("date", "extent", "therapy", "procedure") or bool(
-        name.rules or name.roles & {"stop", "then"}
     )

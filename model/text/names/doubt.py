@@ -12,6 +12,8 @@ _KIDNEY_MEASURE = re.compile(
     r"\W{0,3}(?:(?:of|is|was|at least|below|above|less than|greater than) )*(?:[<>=\d]|\? ?\d)(?!\+|9 ?del)"
 )
 _KIDNEY_WORDS = re.compile(r"glomerul|creatinine|ml/min|kidney|\brenal (?!cell)|ckd")
+# An acidity or a telephone, and no Philadelphia chromosome.
+_PH_WITH_A_NUMBER = re.compile(r"ph[ :.]{1,2}\(?\d")
 _BEFORE_A_WORD = re.compile(
     r"\b(?:a|the|test|was|were|is|are|be|been|has|have|not|of|at|for|in|to|brain|bone|liver) $"
 )
@@ -31,7 +33,7 @@ class Doubt:
 
     def trusted_markers(self, markers: list[Marker]) -> list[Marker]:
         """A doubtful marker also counts in a list with a sure one, or if it is sure elsewhere."""
-        markers = [one for one in markers if not (self._is_kidney_function(one) or self.is_code(one.name))]
+        markers = [one for one in markers if not (self._is_a_measure(one) or self.is_code(one.name))]
         sure = [self._is_sure_marker(marker) for marker in markers]
         sure_ids = {marker.name.id for marker, is_sure in zip(markers, sure, strict=True) if is_sure}
         for order in (range(len(markers) - 1), reversed(range(len(markers) - 1))):
@@ -59,6 +61,11 @@ class Doubt:
         if guard == Guard.CAPITALS or marker.is_described:
             return True
         return self.typed and self._is_typed_term(name)
+
+    def _is_a_measure(self, marker: Marker) -> bool:
+        return self._is_kidney_function(marker) or bool(
+            _PH_WITH_A_NUMBER.match(self.lowered, marker.name.start)
+        )
 
     def _is_kidney_function(self, marker: Marker) -> bool:
         name = marker.name

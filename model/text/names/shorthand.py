@@ -44,6 +44,8 @@ _OF_THE_PROSTATE = re.compile(r"\b(?:psa|gleason|adt)\b")
 _AFTER_A_NUMBER = re.compile(r"\b\d+ ?$")
 _ROOM_AIR = re.compile(r"(?<=\bon )ra|ra (?:at rest|sats?)\b")
 _TREATED_WITH = re.compile(r" (?:on|controlled (?:on|with)) ")
+_VALUE = re.compile(r":? \d{1,2}\.\d{1,2}(?=[,;]|$| mg)")
+_VALUE_OR_ACRONYM = re.compile(rf"{_VALUE.pattern}|-[A-Z]{{3}}\b")
 _AFTER_A_SHARE = re.compile(r"\d ?% (?:on )?$")
 # A lung function, and not prednisone.
 _PREDICTED = ("% pred", "%pred")
@@ -98,7 +100,7 @@ class _Shorthand:
         """Whether the guarded name counts. Of several meanings, it gets the likeliest."""
         doubt = self.doubt
         has_capitals = doubt.has_capitals(name)
-        if doubt.is_code(name) or self._is_a_unit(name):
+        if doubt.is_code(name) or self._is_a_unit(name) or self._names_a_test(name):
             return False
         if doubt.guards[name.end] == Guard.CAPITALS:
             return has_capitals or doubt.is_prominent(name) or name.end - name.start > 3
@@ -117,6 +119,13 @@ class _Shorthand:
         """CaP is prostate cancer, but CAP is a pneumonia, a scan and a liver's reading."""
         doubt = self.doubt
         return doubt.text[name.start : name.end] == "CAP" and not _OF_THE_PROSTATE.search(doubt.lowered)
+
+    def _names_a_test(self, name: Mention) -> bool:
+        """A short acronym with a value, as in "TB 0.9", or inside a longer one, as in "NB-UVB"."""
+        if name.kind != "disease" or name.end - name.start > 3:
+            return False
+        is_in_doubt = self.doubt.guards[name.end] == Guard.CONTEXT and name.end - name.start == 2
+        return bool((_VALUE_OR_ACRONYM if is_in_doubt else _VALUE).match(self.doubt.text, name.end))
 
     def _is_a_unit(self, name: Mention) -> bool:
         """As in "MCV 90 fL", and "95% RA" for room air."""
