@@ -37,7 +37,7 @@ def ct2021_grades() -> dict[str, dict[str, int]]:
 @cache
 def raw_records() -> dict[str, bytes]:
     """By NCT id; empty for a trial that the shared folder lacks."""
-    wanted = {one for path in LABELS.glob("*.jsonl") for one in _NCT_ID.findall(path.read_text("utf-8"))}
+    wanted = {one for path in LABELS.iterdir() for one in _NCT_ID.findall(path.read_text("utf-8"))}
     wanted.update((row["trial_id"] for row in pottr_rows()), *ct2021_grades().values())
     records = msgspec.msgpack.decode(CACHE.read_bytes(), type=dict[str, bytes]) if CACHE.exists() else {}
     if not wanted <= records.keys():

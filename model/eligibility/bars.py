@@ -50,7 +50,8 @@ def items_of(tokens: list[Token]) -> list[Item]:
     item, in_examples = items[0], False
     for at, token in enumerate(tokens):
         roles = token.roles
-        if is_unread(token) or (item.names and _narrows(token, item)):
+        is_optional = "optional" in token.context or (at and "optional" in tokens[at - 1].roles)
+        if not is_optional and (is_unread(token) or (item.names and _narrows(token, item))):
             item.unread_before |= not item.names
             item.unread_after |= bool(item.names)
         item.has_opening |= not item.names and (
@@ -89,6 +90,12 @@ def items_of(tokens: list[Token]) -> list[Item]:
         # In "tumors with an EGFR mutation", the tumor is the patient's own.
         if len(item.names) > 1:
             item.names = [one for one in item.names if one.id != NEOPLASMS or "other" in one.context]
+        # In "renal failure with a GFR under 30", the limit says what the illness is.
+        if [one.kind for one in item.names] == ["disease", "measure"] and not item.names[0].roles & {
+            "cancer",
+            "spread",
+        }:
+            del item.names[0]
     return [item for item in items if item.names or item.unread_before]
 
 

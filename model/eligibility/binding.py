@@ -30,6 +30,7 @@ _LONGEST_LABEL = 5
 def bind_sentence(tokens: list[Token], text: Text, is_title: bool) -> None:
     """What may reach from one clause into another, as a measure does to its second limit."""
     kinds = {token.kind for token in tokens}
+    _drop_acronyms(tokens, text)
     if "extent" in kinds:
         _bind_adjectives(tokens)
     if "marker" in kinds:
@@ -50,6 +51,14 @@ def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> 
         _bind_needs(tokens)
     if "number" in kinds:
         bind_times(tokens)
+
+
+def _drop_acronyms(tokens: list[Token], text: Text) -> None:
+    """ "(MDRD)" restates the words before it, or names a method."""
+    for opening, closing in pairwise(tokens):
+        is_one_word = "(" in opening.roles and ")" in closing.roles and len(closing.gap) == 1
+        if is_one_word and not text.written[opening.end + 1 : closing.start].islower():
+            closing.gap = []
 
 
 def _bind_examples(tokens: list[Token]) -> None:
@@ -86,6 +95,12 @@ def _bind_adjectives(tokens: list[Token]) -> None:
         for cue in token.context.values() if token.kind in TREATMENTS else ():
             if cue.kind == "extent" and cue.start > token.start:
                 cue.absorb()
+    illnesses = [one.roles for one in tokens if one.kind == "disease"]
+    if illnesses and not any(roles & {"cancer", "spread"} for roles in illnesses):
+        # Kidney disease has stages too.
+        for token in tokens:
+            if token.kind == "extent" and "stage" in token.roles:
+                token.kind, token.roles = "term", frozenset()
     for token, following in pairwise(tokens):
         if (
             token.kind == "extent"

@@ -81,7 +81,7 @@ def _drop_side_ages(tokens: list[Token]) -> None:
 
 
 def _drop_manner(tokens: list[Token]) -> None:
-    """ "By echocardiography", "(MDRD)" and "within 14 days" narrow no limit."""
+    """ "By echocardiography" and "within 14 days" narrow no limit."""
     is_only_about_limits = not any(one.kind in TREATMENTS or one.kind == "disease" for one in tokens)
     is_after_a_limit = False
     for last, token in pairwise(tokens):
@@ -90,8 +90,11 @@ def _drop_manner(tokens: list[Token]) -> None:
         )
         if not is_after_a_limit:
             continue
-        is_acronym = "(" in last.roles and ")" in token.roles and len(token.gap) == 1
-        if is_acronym or (token.gap and token.gap[0] in _MANNER and token.kind == "cue"):
+        # "On room air" and "in the morning" open with a cue.
+        is_manner = bool(last.roles & {"ongoing", "purpose"} and not last.gap) or not _MANNER.isdisjoint(
+            token.gap[:1]
+        )
+        if is_manner and token.kind == "cue":
             token.gap = []
         if is_only_about_limits and "time" in token.roles and token.value.high != inf:
             token.absorb()

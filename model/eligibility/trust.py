@@ -44,6 +44,8 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 # How likely a failure must be to be right: to stand, and to stand despite words that were not understood.
 KEEP, PROMOTE = 0.68, 0.75
+# A limit fails only where the chart names the same measure, which the weights cannot know.
+KEEP_A_LIMIT = 0.45
 _LEARNED = {sort.requirement: name for name, sort in SORTS.items()}
 _MOST_LEAVES = 4
 # One sentence that is short or wholly understood is taken at its word.
@@ -65,7 +67,10 @@ def weigh(reading: Reading, population: Population, vocabulary: Vocabulary, weig
     changes: dict[int | None, dict[Requirement, Requirement]] = {}
     for demand in demands_of(reading, population, vocabulary):
         chance, is_firm = probability(weights.trust, demand.features), demand.firm == demand.as_read
-        if is_firm and chance < KEEP and _PLAIN not in demand.features:
+        is_a_limit = all(
+            isinstance(one, Measured) and one.names != ("age",) for one, _ in leaves(demand.firm)
+        )
+        if is_firm and chance < (KEEP_A_LIMIT if is_a_limit else KEEP) and _PLAIN not in demand.features:
             changes.setdefault(demand.line, {})[demand.as_read] = in_doubt(demand.as_read)
         elif not is_firm and chance >= PROMOTE:
             changes.setdefault(demand.line, {})[demand.as_read] = all_of((demand.firm, UNREAD))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trialsift.model.text.rules import read_records, word_list
 
+_OF_A_NAME = frozenset({"dna", "rna", "viral", "load", "ratio", "antigen", "surface", "oral"})
 _INCREDIBLE = log(300)
 
 
@@ -37,4 +38,4 @@ def scales() -> dict[str, Scale]:
 
 def measure_key(words: list[str]) -> str:
     """The id of a measure without a record: its name, less words such as "score" and "serum"."""
-    return " ".join(word for word in words if word not in word_list("plain"))
+    return " ".join(word for word in words if word in _OF_A_NAME or word not in word_list("plain"))

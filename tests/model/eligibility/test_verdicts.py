@@ -1,0 +1,97 @@
+"""One criterion against one patient. `+` opens an inclusion and `-` an exclusion."""
+
+import pytest
+
+HEADINGS = {"+": "Inclusion Criteria:", "-": "Exclusion Criteria:"}
+FAILED = "metastatic NSCLC, progressed on first-line carboplatin and pembrolizumab"
+UNTREATED = "newly diagnosed metastatic NSCLC, no prior therapy"
+
+CASES = {
+    "treatment": [
+        ("-Any earlier regimen containing docetaxel", "mCRPC after docetaxel", "fails"),
+        ("+Prior therapy: no prior chemotherapy", UNTREATED, "passes"),
+        ("+Prior therapy: no prior chemotherapy", FAILED, "fails"),
+        ("+No prior chemotherapy is permitted", FAILED, "fails"),
+        ("+No more than one prior cycle of chemotherapy", FAILED, "fails"),
+        ("+No more than one prior cycle of chemotherapy", UNTREATED, "unknown"),
+        ("+No prior systemic therapy. One cycle of therapy is allowed.", FAILED, "fails"),
+        ("+Up to 2 prior lines of therapy are allowed", "NSCLC after 3 lines of therapy", "fails"),
+        ("+Up to two prior regimens, including vaccines", FAILED, "unknown"),
+        ("+Second- or third-line NSCLC", FAILED, "unknown"),
+        ("+Prior therapy:\n  - Must have received platinum\n  - No prior PD-1 inhibitor", FAILED, "fails"),
+        ("+Must meet all of these to be eligible:\n  - Prior docetaxel is required", FAILED, "fails"),
+        ("-Pembrolizumab at any time during the study", FAILED, "unknown"),
+        ("-History of allergic reactions attributed to compounds like carboplatin", FAILED, "unknown"),
+        ("-Infliximab within 60 days", "ulcerative colitis, currently on infliximab", "unknown"),
+        ("-Major surgery", "sarcoma s/p nephrectomy", "unknown"),
+    ],
+    "stage": [
+        ("-Stage 4 breast cancer", "breast cancer with bone metastases", "fails"),
+        ("-Stage 4 or 5 chronic kidney disease", "stage IV NSCLC", "unknown"),
+        ("-Non-advanced thyroid cancer", "metastatic thyroid cancer", "passes"),
+        ("+Relapsed or refractory disease", UNTREATED, "fails"),
+    ],
+    "markers": [
+        ("+PD-L1 TPS ≥ 25%", "NSCLC PD-L1 TPS 5%", "fails"),
+        ("+PD-L1 TPS ≥ 25%", "NSCLC PD-L1 TPS 60%", "passes"),
+        ("-Known ABL1 T315I or T315A mutation", "CML with T315I", "fails"),
+        ("+HER2-negative (defined as HER2 IHC 1+ or 2+)", "HER2-positive breast cancer", "fails"),
+    ],
+    "limits": [
+        ("+3. Hemoglobin at least 10 gram per decilitre", "Hb 112 g/L", "passes"),
+        ("+LVEF ≤ 0.40 by echocardiography", "heart failure, LVEF 28%", "passes"),
+        ("+Platelets > 50,000/µL", "platelets 112 /uL", "passes"),
+        ("+ECOG PS 0/1", "ECOG 1", "passes"),
+        ("-Renal insufficiency (creatinine clearance < 30 mL/min)", "CKD, CrCl 45 mL/min", "passes"),
+        ("-Renal dysfunction with GFR (MDRD) < 60 ml/min", "GFR 48 ml/min", "fails"),
+        ("+Stable weight (variation of less than 5 kg)", "weight 113 kg", "unknown"),
+        ("-Grade ≥ 2 peripheral neuropathy", "myeloma, grade 3 peripheral neuropathy", "fails"),
+    ],
+    "illnesses": [
+        ("+Negative test results for HIV", "lymphoma, HIV positive", "fails"),
+        ("-Positive for hepatitis B surface antigen", "lymphoma, hepatitis B", "fails"),
+        ("-Brain metastases that are untreated", "NSCLC, treated stable brain mets", "passes"),
+        ("-Non-controlled brain metastases", "NSCLC, treated stable brain mets", "passes"),
+        ("-Respiratory disease", "heart failure with shortness of breath", "unknown"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("criterion", "patient", "verdict"), [one for kind in CASES.values() for one in kind]
+)
+def test_a_criterion_gives_its_verdict(checker_of, criterion, patient, verdict):
+    tally = checker_of(patient).check(f"{HEADINGS[criterion[0]]}\n- {criterion[1:]}").checklist
+    assert (
+        "fails" if tally.fails else "unknown" if tally.unknown or not tally.passes else "passes"
+    ) == verdict
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Two Adagrasib Dosing Regimens in NSCLC",
+        "Docetaxel for Treatment of Relapsed or Refractory NSCLC",
+    ],
+)
+def test_a_title_does_not_ask_for_the_drug_that_it_gives(conflicts, title):
+    assert conflicts(FAILED, title=title) == []
+
+
+def test_a_title_holds_for_all_though_it_says_for_patients_with(conflicts):
+    [conflict] = conflicts("stage I breast cancer", title="A Pill for Patients With Metastatic Breast Cancer")
+    assert conflict.reason == "Is for metastatic disease"
+
+
+def test_a_limit_of_no_known_measure_is_not_checked(checker_of):
+    [item] = checker_of("NSCLC").check("At least 3 separate tests").items
+    assert item.reason.startswith("Not checked")
+
+
+def test_a_line_that_rules_miss_is_found_from_the_whole_trial(conflicts):
+    found = conflicts(
+        UNTREATED,
+        title="A Phase 1 Dose-Escalation Study in Refractory Advanced Solid Tumors",
+        inclusion="- Solid tumor that has progressed on standard therapy, or for which none exists",
+    )
+    assert [one.fact for one in found if one.id == "treated"]
