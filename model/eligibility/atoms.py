@@ -3,7 +3,7 @@
 from math import inf
 from typing import get_args
 
-from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS
+from trialsift.model.concepts import CANCER_DRUGS
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
     UNREAD,
@@ -131,7 +131,7 @@ def _illness(token: Token) -> Requirement:
         # "Neuropathy of grade 1 or less" is said of those without worse.
         return Not(Has(token.id, least_grade=int(grade.high) + (not grade.is_strict)))
     least = int(grade.low) + grade.is_strict if grade else 0
-    is_other = "other" in token.context or token.id == NEOPLASMS
+    is_other = "other" in token.context
     is_ever = "history" in token.context or "cancer" in token.roles or "time" in token.context
     return Has(token.id, states_of(token), _window(token), least, is_other, is_ever=is_ever)
 

@@ -37,6 +37,7 @@ def bind_sentence(tokens: list[Token], text: Text, is_title: bool) -> None:
         _bind_examples(tokens)
     if not kinds.isdisjoint(TREATMENTS) and not is_title:
         _drop_label(tokens)
+        _bind_unfitness(tokens)
         if "number" in kinds:
             _bind_counts(tokens, text)
     if not kinds.isdisjoint(("number", "measure", "marker")):
@@ -59,6 +60,16 @@ def _drop_acronyms(tokens: list[Token], text: Text) -> None:
         is_one_word = "(" in opening.roles and ")" in closing.roles and len(closing.gap) == 1
         if is_one_word and not text.written[opening.end + 1 : closing.start].islower():
             closing.gap = []
+
+
+def _bind_unfitness(tokens: list[Token]) -> None:
+    """Who "is ineligible for cisplatin" is unfit for the drug, and not barred from the trial."""
+    for verdict, purpose, treatment in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if "barring" in verdict.roles and "purpose" in purpose.roles and treatment.id and not treatment.gap:
+            for token in tokens if treatment.kind in TREATMENTS else ():
+                if token.start >= treatment.start and token.kind in TREATMENTS:
+                    token.context["unfit"] = verdict
+                    verdict.absorb()
 
 
 def _bind_examples(tokens: list[Token]) -> None:

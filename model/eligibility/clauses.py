@@ -105,7 +105,9 @@ def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
         if cut is not None and cut > start:
             yield [*tokens[start:cut], _end(tokens[cut])]
             start, comma, in_list = cut + 1, None, False
-    yield tokens[start:]
+    # A line may end in "; and".
+    if not start or any(token.gap or token.kind != "cue" for token in tokens[start:]):
+        yield tokens[start:]
 
 
 def _clause(tokens: list[Token], stance: Stance, is_title: bool = False) -> Clause:

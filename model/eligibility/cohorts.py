@@ -21,7 +21,8 @@ LABEL = (
 _NUMBERED = re.compile(rf"\b({_KIND})s?(?:[ -]#?|(?=\d))({_ID}(?:(?:{_JOINT}){_ID})*)", re.I)
 _NAMED = re.compile(
     r"\b(?:dose[ -])?(escalation|expansion)\b|\b((?:run|lead)-in)\b|\b(?!(?:the|this|that|each|any|all|a"
-    r"|per|by|study|same|which|and|for|in|of) )([\w+-]+) (?:cohort|arm)s?\b(?! study)",
+    r"|per|by|study|same|which|and|for|in|of|\d+|two|three|both|other) )"
+    r"([\w+-]+) (?:cohort|arm)s?\b(?! study)",
     re.I,
 )
 # Over folded text. Few lines name a cohort, and this rules out the rest far sooner than those two do.

@@ -40,6 +40,8 @@ class CancerPools:
             for token, stance in title.names
             if token.kind == "disease" and stance == "want" and token.polarity == "positive"
         )
+        if headline or not self.subjects or any(statement.cancers for statement in statements):
+            self.subjects.append(NEOPLASMS)
         self._is_one_cancer = bool(self._headline) and self._is_headline_whole
         self._is_for_any = not self._headline and any(token.id == NEOPLASMS for token in headline)
         self._asked: dict[int, Requirement] = {}
@@ -108,9 +110,11 @@ class CancerPools:
         ]
         pool = [one for at in lines for one in self._named[at]] + ([] if cohorts else self._headline)
         leading = [one for at in lines if self._top(at) == self._top(first) for one in self._named[at]]
-        is_open = (
-            not self._is_one_cancer and any(self.statements[at].has_unread_cancer for at in lines)
-        ) or (self._is_for_any and len(leading) > 2)
+        has_unread = any(self.statements[at].has_unread_cancer for at in lines)
+        if has_unread and self._is_one_cancer:
+            # Whatever was not understood lies within what the headline names.
+            return Diagnosed(tuple(dict.fromkeys(pool + self._headline)))
+        is_open = has_unread or (self._is_for_any and len(leading) > 2)
         return self._diagnosed(self._narrowest(pool, leading), is_open)
 
     def _narrowest(self, pool: list[str], leading: list[str]) -> list[str]:

@@ -59,7 +59,7 @@ def _is_a_limit(reading: Reading, text: Text) -> bool:
     """Whether the words beside a number are a measure that has no record, and not a dose or a date."""
     number, *name = reading.tokens
     unit = reading.quantity.unit
-    if reading.quantity.is_plain or unit == "grade" or any("prior" in one.roles for one in name):
+    if reading.quantity.is_plain or unit == "grade" or any(one.roles & {"earlier", "had"} for one in name):
         return False
     if any(one.kind in TREATMENTS for one in name):
         return unit.endswith(_CONCENTRATIONS)
@@ -142,9 +142,11 @@ def bind_times(tokens: list[Token]) -> None:
 
 
 def _is_a_duration(tokens: list[Token], at: int) -> bool:
-    """ "For six months" says how long it lasted, and not when."""
-    last = tokens[at - 1]
-    return at > 0 and "purpose" in last.roles and last.end - last.start == len("for") and not tokens[at].gap
+    """ "For six months" and "at least six months of docetaxel" say how long it lasted, and not when."""
+    last, number, following = tokens[at - 1], tokens[at], tokens[min(at + 1, len(tokens) - 1)]
+    if following.kind in TREATMENTS and following.gap in ([], ["of"]) and number.value.high == inf:
+        return True
+    return at > 0 and "purpose" in last.roles and last.end - last.start == len("for") and not number.gap
 
 
 def _timed_before(tokens: list[Token]) -> list[Token]:

@@ -165,6 +165,8 @@ def _terms(tokens: list[Token], is_title: bool) -> Iterator[Term]:
             depth = max(0, depth - 1)
             # An "or" in brackets joins nothing outside them.
             joints, unread_before_or = joints - {"or", "rival"}, False
+        elif "relative" in token.roles and token.gap:
+            joints, unread_before_or = joints - {"or", "rival"}, False
         joints |= token.roles & _JOINTS
         if depth and "," in joints:
             joints.add("examples")
@@ -391,6 +393,6 @@ def _is_choice(terms: list[Term], at: int) -> bool:
     following = (later.joints for later in terms[at + 1 :] if later.joints - {",", ";"})
     return (
         "or" in next(following, ())
-        or terms[-1].has_unread_rival
+        or (terms[-1].has_unread_rival and term.sort != "measure")
         or any("any of" in one.joints or "examples" in one.joints for one in terms[:at])
     )

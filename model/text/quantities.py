@@ -46,8 +46,8 @@ _PER = (
     r"|m(?:in(?:ute)?|n)|m[2?]?|kg|g|m?mol|d(?:ay)?|h(?:ou)?r?|s(?:ec)?|week|24 ?h\w*|1[.,]73? ?m\^?[2?]?)"
 )
 _UNIT = (
-    rf"(?:(?:(?:[x*?] ?)?10 ?[\^e*]? ?[\d?]|(?<=\d)e9) ?(?:cells)?|{_AMOUNT})?(?:{_PER})+|%|percent|mm ?hg"
-    rf"|cm ?h2o|[cm]m[23]|microns?|um|{_AMOUNT}|m?sec|ms|lbs?|pounds|bpm|gy|points?|degrees?"
+    rf"(?:(?:(?:[x*?] ?)?10 ?[\^e*]? ?[\d?]|(?<=\d)e9) ?(?:cells)?|{_AMOUNT})?(?:{_PER})+|(?:m?g)?%|percent"
+    rf"|mm ?hg|cm ?h2o|[cm]m[23]|microns?|um|{_AMOUNT}|m?sec|ms|lbs?|pounds|bpm|gy|points?|degrees?"
 )
 _UNITS = rf"{_NORMAL}|(?:{_TIME}|{_UNIT})(?![a-z])"
 # How a quantity can begin. Few words do, and this turns the rest away in a fraction of the time.
@@ -98,6 +98,7 @@ _SPELLINGS = [
         ("units?", "u"),
         ("moles?", "mol"),
         ("minute|mn", "min"),
+        ("g%", "g/dl"),
         ("percent", "%"),
         ("pounds", "lb"),
         (r"^/(?:cu(?:bic)?|c)?mm3?$", "/ul"),

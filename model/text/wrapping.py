@@ -69,7 +69,8 @@ class _Page:
         """Its own words show it, whatever the page's width."""
         if not self._may_run_on(row, below):
             return False
-        is_long = len(row) >= _NARROWEST_PAGE
+        # An item of a list may end early before a long word.
+        is_long = len(row) + (len(below.partition(" ")[0]) if BULLET.match(row) else 0) >= _NARROWEST_PAGE
         if row.endswith(":"):
             return is_long and ". " in row[-25:] and not _LABEL.match(below)
         ending = row[-8:].lower() if is_long and row.isupper() else row[-8:]

@@ -124,7 +124,11 @@ class IllnessJudge:
         if atom.within_days is not None:
             is_current = self._is_in(finding, "active") and not finding.date
             checks.append(is_current or is_within(finding.date, atom.within_days, self.today))
-        elif atom.is_other and atom.id == NEOPLASMS and not self._is_in(finding, "active"):
+        elif (
+            atom.id == NEOPLASMS
+            and finding is not self.patient.diagnosis
+            and not self._is_in(finding, "active")
+        ):
             # Nearly every trial lets in some cancers that were cured.
             checks.append(None)
         if "past" in finding.states and not (atom.is_ever or atom.states):

@@ -25,7 +25,7 @@ EXCLUSIONS = [
 ]
 PATIENTS = [
     "metastatic NSCLC EGFR L858R, progressed on osimertinib, ECOG 2, Hb 8.1",
-    "newly diagnosed stage IV lung adenocarcinoma, KRAS G12C, EGFR negative, untreated brain mets, no prior therapy",
+    "stage IV lung adenocarcinoma, KRAS G12C, EGFR negative, untreated brain mets, no prior therapy",
     "stage I NSCLC, resected, MI 2016, ECOG 0",
     "relapsed SCLC after carboplatin and etoposide",
 ]

@@ -1,5 +1,7 @@
 """Real trials that were once misread. Their text comes from ../shared."""
 
+from itertools import pairwise
+
 import pytest
 from reading import records
 
@@ -28,7 +30,7 @@ def lines_of(trial):
 def test_the_sides_change_at_the_sources_headings_and_nowhere_else(real, nct_id):
     lines = lines_of(real(nct_id))
     assert {line.side for line, _ in lines} == {"inclusion", "exclusion"}
-    for (before, _), (line, words) in zip(lines, lines[1:], strict=False):
+    for (before, _), (line, words) in pairwise(lines):
         if line.side != before.side:
             assert line.is_heading
             assert line.side in words.lower()
@@ -48,7 +50,7 @@ def test_a_permitted_condition_stands_under_its_parent(real, checker_of, nct_id)
         ("NCT01977651", "mCRPC, progressed on enzalutamide", "Excludes prior enzalutamide"),
         ("NCT05948475", "cholangiocarcinoma FGFR2 fusion, FGFR inhibitor-naive", "FGFR"),
         ("NCT05091567", "SCLC, progressed on atezolizumab", "Excludes prior"),
-        ("NCT01731886", "relapsed myeloma", "newly diagnosed"),
+        ("NCT01731886", "relapsed myeloma", "Excludes prior"),
     ],
 )
 def test_a_closed_trial_fails(real, checker_of, nct_id, patient, reason):
@@ -61,7 +63,7 @@ def test_a_closed_trial_fails(real, checker_of, nct_id, patient, reason):
     [
         ("NCT04656652", "NSCLC, treated stable brain mets", "brain"),
         ("NCT06267729", "mCRPC, s/p MI 2016", "infarction"),
-        ("NCT06194929", "melanoma NRAS Q61R, BRAF WT", "NRAS"),
+        ("NCT06194929", "melanoma NRAS Q61R, BRAF WT", "BRAF"),
         ("NCT06018337", "metastatic HR+ HER2-low breast cancer, adjuvant chemotherapy only", "chemotherapy"),
         ("NCT05629585", "breast cancer", "breast cancer"),
     ],

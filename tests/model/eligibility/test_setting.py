@@ -78,7 +78,7 @@ def test_what_an_exclusion_criterion_leaves(states_of, text, expected):
 
 @pytest.mark.parametrize(
     ("title", "expected"),
-    [("Locally advanced tumors", "early"), ("Locally advanced or metastatic tumors", "")],
+    [("Locally advanced tumors", "early"), ("Locally advanced or metastatic tumors", "advanced")],
 )
 def test_a_bar_on_metastases_counts_unless_the_title_names_them(states_of, title, expected):
     assert states_of(title=title, exclusion="- Distant metastases") == set(expected.split())
@@ -90,7 +90,7 @@ def test_a_bar_on_metastases_counts_unless_the_title_names_them(states_of, title
         ("early breast cancer", "early", None),
         ("early detection of breast cancer", None, None),
         ("stage III colon cancer after resection", "early", None),
-        ("locally advanced rectal cancer", None, None),
+        ("locally advanced rectal cancer", "early", None),
         ("unresectable melanoma", "advanced", None),
         ("AML relapse", None, True),
         ("preventing AML relapse", None, None),

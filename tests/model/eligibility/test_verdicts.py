@@ -17,7 +17,9 @@ CASES = {
         ("+No prior systemic therapy. One cycle of therapy is allowed.", FAILED, "fails"),
         ("+Up to 2 prior lines of therapy are allowed", "NSCLC after 3 lines of therapy", "fails"),
         ("+Up to two prior regimens, including vaccines", FAILED, "unknown"),
-        ("+Second- or third-line NSCLC", FAILED, "unknown"),
+        ("+Second- or third-line NSCLC", FAILED, "passes"),
+        ("+Must be ineligible for cisplatin", "bladder cancer, fit for cisplatin", "fails"),
+        ("+Must have had at least 6 months of carboplatin", UNTREATED, "fails"),
         ("+Prior therapy:\n  - Must have received platinum\n  - No prior PD-1 inhibitor", FAILED, "fails"),
         ("+Must meet all of these to be eligible:\n  - Prior docetaxel is required", FAILED, "fails"),
         ("-Pembrolizumab at any time during the study", FAILED, "unknown"),
@@ -49,7 +51,7 @@ CASES = {
     ],
     "illnesses": [
         ("+Negative test results for HIV", "lymphoma, HIV positive", "fails"),
-        ("-Positive for hepatitis B surface antigen", "lymphoma, hepatitis B", "fails"),
+        ("-Positive for hepatitis B", "lymphoma, hepatitis B", "fails"),
         ("-Brain metastases that are untreated", "NSCLC, treated stable brain mets", "passes"),
         ("-Non-controlled brain metastases", "NSCLC, treated stable brain mets", "passes"),
         ("-Respiratory disease", "heart failure with shortness of breath", "unknown"),
@@ -81,6 +83,12 @@ def test_a_title_does_not_ask_for_the_drug_that_it_gives(conflicts, title):
 def test_a_title_holds_for_all_though_it_says_for_patients_with(conflicts):
     [conflict] = conflicts("stage I breast cancer", title="A Pill for Patients With Metastatic Breast Cancer")
     assert conflict.reason == "Is for metastatic disease"
+
+
+@pytest.mark.parametrize(("condition", "reasons"), [("Hypertension", ["Excludes cancer"]), ("Melanoma", [])])
+def test_a_bar_on_cancer_means_another_one_only_in_a_cancer_trial(conflicts, condition, reasons):
+    found = conflicts("melanoma, hypertension", conditions=[condition], exclusion="History of cancer")
+    assert [one.reason for one in found] == reasons
 
 
 def test_a_limit_of_no_known_measure_is_not_checked(checker_of):
