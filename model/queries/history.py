@@ -11,8 +11,9 @@ from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
 from trialsift.model.queries.dates import latest_date
 from trialsift.model.queries.drugs import standing_of
 from trialsift.model.queries.lines import CELL_THERAPY, CHEMOTHERAPY, Course, course_of
-from trialsift.model.queries.regimens import LINE_LABELS, regimens_in
+from trialsift.model.queries.regimens import LINE_LABELS
 from trialsift.model.queries.signs import has_settings, is_of_the_cancer
+from trialsift.model.queries.timeline import regimens_in
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import is_one_of, sorts_of
 

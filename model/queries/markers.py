@@ -37,6 +37,12 @@ _POSITIVE_IN_THE_LUNG = {
     "gene:ROS1": "fusion",
     "gene:RET": "fusion",
 }
+_BEFORE_A_FINDING = re.compile(
+    r"(?:co)?mut\w*|alter\w+|variants?|ngs|molecular|genom\w+|genetics?|panel|sequencing|drivers?"
+    r"|markers?|results?"
+    r"|somatic|germline|pathogenic|biallelic|acquired|detected|found|findings|with|w|in|has|also"
+    r"|ihc|tissue|plasma|known"
+)
 _FAINT = re.compile(r"(?<![/-])(?<!or )[12]\+")
 _ONLY_UNCHANGED = re.compile(r"(?:not |non-?|un)(?:rearranged|amplified)")
 _EQUIVOCAL_HER2 = "HER2 is equivocal, and no ISH result settles it, so it is left unknown."
@@ -80,7 +86,19 @@ def _is_named_as_a_result(token: Token, sentence: Sentence, chart: Chart) -> boo
     is_a_symbol = (
         token.id in chart.vocabulary.prominent and chart.text.written[token.start : token.end].isupper()
     )
-    return is_a_symbol and (is_listed or "diagnosis" in token.context)
+    return is_a_symbol and (
+        (is_listed and _stands_as_a_finding(token, sentence)) or "diagnosis" in token.context
+    )
+
+
+def _stands_as_a_finding(token: Token, sentence: Sentence) -> bool:
+    """The words that lead to it are none, or those of a result; not so in "tissue exhausted before ALK"."""
+    for one in reversed([one for one in sentence.clause_of(token) if one.start <= token.start]):
+        if one.kind != "marker" and one.roles.isdisjoint((",", "/", "and")):
+            break
+        if one.gap:
+            return "bare" not in one.roles or bool(_BEFORE_A_FINDING.fullmatch(one.gap[-1]))
+    return True
 
 
 def _is_awaited(token: Token, sentence: Sentence) -> bool:

@@ -27,7 +27,8 @@ def is_a_score(reading: Reading, text: Text) -> bool:
         return False
     if len(name) < 2 or len(name.split()) > _LONGEST_NAME or _NO_MEASURE.search(name):
         return False
-    if before and _is_no_measure(before[-1], unit):
+    is_a_share_of_reads = unit == "%" and any(one.id.startswith("variant:") for one in before)
+    if is_a_share_of_reads or (before and _is_no_measure(before[-1], unit)):
         return False
     if not unit and _IDENTIFIER.match(text.lowered, number.start):
         return False

@@ -1,28 +1,22 @@
-"""Groups the cancer drugs that were had into regimens, each with what the chart says around it."""
+"""Drugs that were given together, and what the chart says around them."""
 
 import re
-from collections.abc import Container
 from datetime import date
 
 from msgspec import Struct
 
-from trialsift.model.concepts import BLOOD_CANCER, split_term
+from trialsift.model.concepts import split_term
 from trialsift.model.patient import Extent, Outcome
-from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
+from trialsift.model.queries.chart import Chart, Sentence
 from trialsift.model.queries.dates import latest_date
-from trialsift.model.queries.signs import is_distant, is_of_the_cancer
 from trialsift.model.text.tokens import Token
-from trialsift.model.vocabulary.sorts import RADIOTHERAPY, SURGERY, is_one_of, sorts_of
+from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of, sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 LINE_LABELS = {"first line": 1, "second line": 2, "third line": 3, "fourth line": 4, "fifth line": 5}
 
-_LABELS = frozenset({"maintenance", "adjuvant", *LINE_LABELS})
-_SETBACKS = frozenset({"progressing", "relapsed", "refractory"})
-_JOINTS = frozenset({",", ";", "then", "and", "+", "/", "(", "failure", "narrative"})
 _OUTCOMES: dict[str, Outcome] = {"failure": "progressed", "intolerant": "intolerant", "ongoing": "ongoing"}
 _TOGETHER = re.compile(r"(?:[ +/(-]|with|w\b|concurrent|concomitant|weekly|wkly|\d+ ?(?:gy|fx)?){0,12}")
-_PLATINUM = ("platinum",)
 # One name for different regimens, by the cancer.
 _HOMONYMS = {
     "drug:tc-regimen": {"breast cancer": "docetaxel/cyclophosphamide", "gynecologic cancer": "CarboTaxol"},
@@ -64,198 +58,7 @@ class Regimen(Struct):
         return bool(self.date or self.label) or "course section" in self.sentence.section
 
 
-def regimens_in(chart: Chart, had: Container[int], diagnosis: str | None, today: date) -> list[Regimen]:
-    """`had` holds the `id` of each token of a cancer drug that was had."""
-    walk = _Walk(chart, had, diagnosis)
-    for sentence in chart.sentences:
-        own = walk.read(sentence)
-        for regimen, following in zip(own, [*own[1:], None], strict=False):
-            start = sentence.start if regimen is own[0] else regimen.tokens[0].start
-            end = following.tokens[0].start if following else sentence.end
-            regimen.drugs = _drugs(regimen.tokens, diagnosis, chart.vocabulary)
-            _describe(regimen, [one for one in sentence.tokens if start <= one.start <= end], chart, today)
-    return walk.regimens
-
-
-class _Walk:
-    def __init__(self, chart: Chart, had: Container[int], diagnosis: str | None) -> None:
-        self.chart, self.had, self.diagnosis, self.vocabulary = chart, had, diagnosis, chart.vocabulary
-        self.regimens: list[Regimen] = []
-        self.phase: Extent | None = None
-        self.was_advanced = self.has_spread_since = False
-        # What the chart has told since the last regimen.
-        self.events: set[str] = set()
-        # The sentence's regimens, and the labels and joints since its last drug.
-        self.own: list[Regimen] = []
-        self.labels: list[Token] = []
-        self.joints: set[str] = set()
-        self.is_of_another_cancer = False
-
-    def read(self, sentence: Sentence) -> list[Regimen]:
-        self.own, self.labels, self.joints = [], [], set()
-        self.is_of_another_cancer = False
-        depth = 0
-        for at, token in enumerate(sentence.tokens):
-            depth = max(0, depth + ("(" in token.roles) - (")" in token.roles))
-            if id(token) in self.had:
-                self._add_drug(token, sentence, is_spelt_out=depth > 0 and "(" in self.joints)
-            elif token.kind == "extent":
-                if is_affirmed(token) and is_of_the_cancer(token, sentence, self.chart, self.diagnosis):
-                    self._read_label(token, sentence.tokens[at + 1])
-                    self._read_setback(token)
-                    self._read_phase(token, sentence)
-            elif "spread" in token.roles and is_affirmed(token) and "doubtful" not in token.context:
-                self._read_phase(token, sentence)
-            elif self._is_an_earlier_cancer(token):
-                self.is_of_another_cancer = True
-            elif token.kind == "date" or "time" in token.roles:
-                self.joints.add("dated")
-            elif self._is_first_surgery(token, sentence):
-                self.phase = "early"
-            elif not depth or "(" in token.roles:
-                self.joints |= token.roles & _JOINTS
-            if token.roles & {"now", ";"} or token.id == self.diagnosis:
-                self.is_of_another_cancer = False
-            self.events |= token.roles & {"remission", "failure"}
-        return self.own
-
-    def _is_an_earlier_cancer(self, token: Token) -> bool:
-        if self.diagnosis is None or "malignant" not in token.roles or "siteless" in token.roles:
-            return False
-        is_a = self.vocabulary.is_a
-        is_akin = is_a(self.diagnosis, token.id) or is_a(token.id, self.diagnosis)
-        # One blood cancer may turn into another, and its lines count on.
-        is_of_the_blood = is_a(self.diagnosis, BLOOD_CANCER) and is_a(token.id, BLOOD_CANCER)
-        return not (is_akin or is_of_the_blood or token.context.keys().isdisjoint(("past", "history")))
-
-    def _is_first_surgery(self, token: Token, sentence: Sentence) -> bool:
-        is_surgery = token.kind == "procedure" and self.vocabulary.is_a(token.id, SURGERY)
-        is_first = not self.regimens and "history section" not in sentence.section
-        return (
-            is_surgery
-            and is_first
-            and is_affirmed(token)
-            and token.context.keys().isdisjoint(("plan", "forgone"))
-        )
-
-    def _read_label(self, token: Token, following: Token) -> None:
-        """It may stand before its drugs, or after them as in "olaparib maintenance"."""
-        if token.roles.isdisjoint(_LABELS):
-            return
-        if (
-            following.roles & {"order", "failure"}
-            and not self.own
-            and not token.roles.isdisjoint(LINE_LABELS)
-        ):
-            return  # "second line after FOLFOX" numbers what is to come
-        leads_on = following.kind in ("drug", "extent", "therapy", "procedure") or following.roles & {
-            ":",
-            "prior",
-        }
-        if "maintenance" in token.roles and following.roles & {"then", ";"} and "then" in self.joints:
-            return  # its drug was not understood
-        if leads_on or not self.own or self.joints & {",", ";", "then"}:
-            self.labels.append(token)
-        else:
-            _label(self.own[-1], token)
-
-    def _read_setback(self, token: Token) -> None:
-        if token.roles.isdisjoint(_SETBACKS):
-            return
-        self.joints.add("failure")
-        self.events = {"failure", *(token.roles & {"relapsed"})}
-        # A relapse some time after a cure is no failure of the drugs.
-        if self.regimens and (
-            self.own or "relapsed" not in token.roles or self.regimens[-1].phase != "early"
-        ):
-            self.regimens[-1].outcome = "progressed"
-            self.regimens[-1].ends_in_progression |= bool(self.own) and "progressing" in token.roles
-
-    def _read_phase(self, token: Token, sentence: Sentence) -> None:
-        if _is_advanced(token) and (
-            "metastatic" not in token.roles or is_distant(token, sentence, self.chart)
-        ):
-            is_first_spread = not self.has_spread_since and _tells_of_new_spread(token, sentence)
-            is_news = not self.was_advanced or _tells_of_an_event(token, sentence)
-            self.phase, self.was_advanced = "advanced", True
-            self.has_spread_since |= is_first_spread
-            for regimen in reversed(self.regimens) if is_news else ():
-                if regimen.precedes_advance and not is_first_spread:
-                    break
-                regimen.precedes_advance = True
-                regimen.precedes_spread |= is_first_spread
-        elif token.roles & {"early", "stage", "tnm", "resectable", "regional", "adjuvant"}:
-            self.phase = self.phase if any(one.label for one in self.regimens) else "early"
-
-    def _add_drug(self, token: Token, sentence: Sentence, is_spelt_out: bool) -> None:
-        """`is_spelt_out` is for a drug in brackets after its regimen."""
-        if not self.own or self.labels or (not is_spelt_out and self._is_apart(self.own[-1], token)):
-            regimen = Regimen(
-                sentence,
-                self.phase,
-                follows_a_setback="failure" in self.events,
-                answers_a_setback={"failure", "then"} <= self.joints and "failure" not in token.context,
-                follows_a_remission="remission" in self.events,
-                is_for_another_cancer=self.is_of_another_cancer,
-                is_listed=bool(self.own) and not self.labels and self.joints <= {",", "and"},
-            )
-            self.own.append(regimen)
-            self.regimens.append(regimen)
-        self.own[-1].tokens.append(token)
-        for label in self.labels:
-            _label(self.own[-1], label)
-        self.labels, self.joints, self.events = [], set(), set()
-
-    def _is_apart(self, regimen: Regimen, drug: Token) -> bool:
-        joints, vocabulary = self.joints, self.vocabulary
-        if joints & {"then", ";", "failure"}:
-            return True
-        if not joints & {",", "and"} or "+" in joints:
-            return False
-        if "dated" in joints:
-            return True
-        if "," not in joints:
-            return bool(vocabulary[drug.id].implies and vocabulary[regimen.tokens[-1].id].implies)
-        # "Carboplatin, pemetrexed and pembrolizumab" is one regimen.
-        is_combination = any(vocabulary[one.id].implies for one in (drug, *regimen.tokens))
-        is_joined = any(
-            self.chart.text.written[one.end : one.end + 2].strip()[:1] in "/+" for one in regimen.tokens
-        )
-        return is_combination or is_joined or not is_one_of(regimen.tokens[0].id, _PLATINUM, vocabulary)
-
-
-def _is_advanced(token: Token) -> bool:
-    if "stage" in token.roles:
-        return any(stage.startswith("IV") for stage in token.value)
-    if "tnm" in token.roles:
-        return bool(token.value.get("M") == "1")
-    return not token.roles.isdisjoint(("metastatic", "spread", "advanced", "relapsed", "unresectable"))
-
-
-def _tells_of_an_event(token: Token, sentence: Sentence) -> bool:
-    """It does not only sum up."""
-    return "conclusion" not in sentence.section and any(
-        one.kind == "date" or one.roles & {"relapsed", "developed", "now", "then"}
-        for one in sentence.clause_of(token)
-    )
-
-
-def _tells_of_new_spread(token: Token, sentence: Sentence) -> bool:
-    """As in "distant relapse" and "he developed liver metastases"."""
-    return not token.roles.isdisjoint(("metastatic", "spread")) and any(
-        one.roles & {"relapsed", "developed"}
-        for one in sentence.clause_of(token)
-        if abs(one.start - token.start) < 40
-    )
-
-
-def _label(regimen: Regimen, label: Token) -> None:
-    regimen.is_adjuvant |= "adjuvant" in label.roles
-    regimen.is_maintenance |= "maintenance" in label.roles
-    regimen.label = next((line for role, line in LINE_LABELS.items() if role in label.roles), regimen.label)
-
-
-def _describe(regimen: Regimen, stretch: list[Token], chart: Chart, today: date) -> None:
+def describe(regimen: Regimen, stretch: list[Token], chart: Chart, today: date) -> None:
     regimen.date = latest_date(stretch, chart, today)
     regimen.is_with_radiotherapy = any(
         _is_radiotherapy(one, chart) and _is_concurrent(one, regimen, chart) for one in stretch
@@ -287,7 +90,7 @@ def _meant_by(token: Token, diagnosis: str | None, vocabulary: Vocabulary) -> st
     return token.id
 
 
-def _drugs(tokens: list[Token], diagnosis: str | None, vocabulary: Vocabulary) -> dict[str, Token]:
+def drugs_of(tokens: list[Token], diagnosis: str | None, vocabulary: Vocabulary) -> dict[str, Token]:
     """A regimen's name stands for its drugs, and a class gives way to a member beside it."""
     drugs: dict[str, Token] = {}
     for token in tokens:

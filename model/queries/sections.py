@@ -33,6 +33,8 @@ _LISTED = r"\b(?:variants|alterations|regions|genes|findings|biomarkers)\b.*\b"
 _WORDINGS = {
     "uncertain section": re.compile(
         rf"{_LISTED}(?:unknown|uncertain|unclear|benign|silent|vus|failed)\b|coverage"
+        r"|\b(?:qns|cancell?ed|outstanding|awaited|not (?:evaluated|reported|reportable)|ch.associated)\b"
+        r"|below .{0,20}(?:threshold|limit)"
     ),
     "negative section": re.compile(
         rf"{_LISTED}(?:no|not (?:detected|found|identified)|without|negative|wild)\b"

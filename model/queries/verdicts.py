@@ -13,15 +13,17 @@ _CELLS = (
     r"(?:[\W\d_]|\b(?:[cp]\.\S+|vaf|af|exon|ngs|seq|pcr|ihc|dna|rna|tumou?r|somatic|germline|het\w*"
     r"|missense|variants?|mutations?|of|an?|is|are|was|were|as|classified|likely|probabl[ey]|possibl[ey]"
     r"|suspected|presumed|favou?r\w*|consistent with|c/w|reflects?|represents?|attribut\w+|due|to|be|may"
-    r"|potential|most|felt|thought|considered|both|low|level|from|in keeping with|suggest\w*)\b){0,60}?"
+    r"|potential|have|has|common|most|felt|thought|considered|both|low|level|from|in keeping with"
+    r"|suggest\w*)\b){0,60}?"
 )
 _NO_RESULT = re.compile(
     rf"\)?=|{_CELLS}(?:vus|(?:unknown|uncertain|unclear)(?: clinical)? significance|synonymous|silent|benign"
-    r"|polymorphism|neutral|lowqual|filtered|below (?:the )?(?:lod|limit|threshold)|unclear (?:if|whether)"
+    r"|polymorphism|neutral|snp|conflicting|lowqual|fail(?= *$)|no coverage|filtered"
+    r"|below (?:the )?(?:lod|limit|threshold)|unclear (?:if|whether)"
     r"|clonal ha?ematopoiesis|ch(?:ip)?|tier (?:iii|iv|[34])|(?<=% )(?:iii|iv)(?= *$)"
     r"|insufficient|inadequate|failed(?= *$| qc)|(?:i+ \()?uncertain(?=\)| *$)"
     r"|not (?:evaluable|assessable|interpretable)|indeterminate|low coverage|artifact|artefact)\b"
-    r"(?! ?:| in\b| ?- \w)"
+    r"(?! ?:| x ?\d| in\b| ?- \w)"
 )
 _NOT_FOUND = re.compile(rf"(?![,;]){_CELLS}(?:not detected|negative|absent|wild.?type)\W*$")
 _NOT_FOUND_IN_A_ROW = re.compile(r"(?:/\w)?(?: [\w.-]+){1,3} ?[:|] ?(?:not detected|negative)\W*$")
@@ -29,10 +31,10 @@ _UNCERTAIN_TIER = re.compile(r"\W*(?:tier (?:iii|iv|[34])|vus|uncertain)\b")
 _MEASURED = re.compile(r"\b(?:vaf|tier i+)\b")
 _SILENT = re.compile(r"variant:[\w-]+:([A-Z])\d+\1")
 _DOUBTFUL_GAIN = re.compile(r"equivocal\W+amplif|amp\w*\W+(?:equivocal|borderline)")
-_AND = re.compile(r"(?: ?\([^()]{0,24}\))?,? (?:and|&) (?:the |an? )?")
+_AND = re.compile(r"(?: ?\([^()]{0,24}\))?(?:,? (?:and|&) (?:the |an? )?|, )")
 _LISTED = re.compile(r", |,? (?:and|or) ")
 _WERE = re.compile(r" (?:were|are) ")
-_PLURAL = re.compile(r"\b(?:variants|mutations|are|were|both|reflect|represent)\b")
+_PLURAL = re.compile(r"\b(?:variants|mutations|are|were|have|both|reflect|represent)\b")
 
 
 def mark_verdicts(chart: Chart) -> None:
@@ -108,6 +110,6 @@ def _decides_nothing(token: Token, lowered: str) -> bool:
 
 
 def _joined_to(markers: list[Token], lowered: str) -> list[Token]:
-    """The last, and the one that "and" joins to it."""
+    """The last, and the one that is listed with it."""
     last = markers[-1]
     return [one for one in markers if one is last or _AND.fullmatch(lowered, one.end, last.start)]

@@ -179,7 +179,7 @@ def _belongs(found: Attributes, group: str, word: re.Match[str], between: str) -
     if group == "question" and _METHOD.search(between):
         return False
     if group == "uncertain":
-        return not word.string.startswith((" in ", " of ", ":"), word.end())
+        return not word.string.startswith((" in ", " of ", ":", " x"), word.end())
     if group in ("positive", "high", "negative", "low"):
         return not is_new_item or found.polarity is not None or (found.is_equivocal and "amp" in word[group])
     if group == "score":

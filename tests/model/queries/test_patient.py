@@ -179,6 +179,13 @@ def test_the_extent(check, text, expected):
         ("Estrogen and progesterone receptors are positive", "Estrogen receptor+; Progesterone receptor+"),
         ("Liver biopsy: ER 0%. The original tumor was ER+.", "Estrogen receptor-"),
         ("**KRAS:** wild type", "KRAS-"),
+        ("NSCLC. Tissue exhausted before ALK. QNS: RET, NTRK", "not +"),
+        ("NSCLC. NGS: KEAP1, SMARCA4", "KEAP1 mutation+; SMARCA4+"),
+        ("NSCLC. Rebiopsy to look for MET amplification. Possible RET fusion.", "not +"),
+        ("KRAS G12C, VUS x2 (ATM, NF1)", "KRAS G12C+; not ATM"),
+        ("ATM R337C, NF1 M102V (both VUS)", "not +"),
+        ("NSCLC. His son carries a BRCA2 mutation.", "not +"),
+        ("looking for trials for patients with KRAS G12C", "KRAS G12C+"),
         ("Myeloma, t(4;14), 1q+", "1q gain+"),
     ],
 )
