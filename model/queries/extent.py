@@ -13,8 +13,9 @@ from trialsift.model.vocabulary.sorts import SURGERY, is_one_of
 _LOCAL_STAGE_IV = ("head and neck cancer", "thyroid cancer", "cervical cancer", "esophageal cancer")
 # These come back in place, and are then still treated for cure.
 _LOCAL_WHEN_BACK = ("NMIBC",)
-# Of these, "locally advanced" means that no surgeon can remove them.
+# What "locally advanced" means depends on the organ.
 _INOPERABLE_WHEN_LOCAL = ("pancreatic cancer",)
+_CURABLE_WHEN_LOCAL = ("rectal cancer", "cervical cancer")
 _LOCAL_RETURN = re.compile(r"(?:biochemical\w*|psa|in breast) $")
 _SHADOWS = re.compile(r"\b(?:now|new)(?: +\w+){0,9}? +(?:lesions?|nodules|rising)\b")
 _SHOWN = ("metastatic", "stage", "tnm", "advanced", "unresectable", "early", "resectable")
@@ -171,6 +172,7 @@ def _read_local(signs: _Signs, patient: Patient) -> None:
     # A patient who is too frail for an operation still has an early cancer.
     is_too_far = barrier is not None and not text.folded.endswith("medically ", 0, barrier.start)
     is_too_far |= "regional" in said and "resectable" not in said and signs.is_one_of(_INOPERABLE_WHEN_LOCAL)
+    is_early |= "regional" in said and signs.is_one_of(_CURABLE_WHEN_LOCAL)
     if "advanced" in said or is_too_far:
         patient.stage = "advanced"
     elif is_early or (is_confined and patient.stage_number):
