@@ -29,7 +29,8 @@ _ATOM_OF_KIND: dict[str, type] = {"disease": Has, "marker": Carries, **dict.from
 _BRIEF = frozenset({"cycle", "cycles", "dose", "doses", "prephase", "cytoreduction", "emergency", "bridging"})
 
 
-def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
+def exemptions_in(tokens: list[Token], is_remote: bool = False) -> Iterator[Exemption]:
+    """`is_remote` is for the bars on other lines."""
     is_plain = not any(map(is_unread, tokens))
     is_brief = any(not _BRIEF.isdisjoint(token.gap) or "brief" in token.context for token in tokens)
     items = items_of(tokens)
@@ -41,7 +42,11 @@ def exemptions_in(tokens: list[Token]) -> Iterator[Exemption]:
         exemption = exemption_of(name, is_plain or (len(items) > 2 and not has_unread_gap(name)))
         if name.kind == "disease" and len({one.id for one in names}) == 1:
             exemption = replace(exemption, states=loose)
-        yield replace(exemption, is_brief=is_brief and not exemption.over_days)
+        # What is not said to have been had may be what the trial gives, or a stopgap.
+        is_stopgap = is_remote and name.kind in TREATMENTS and not name.context.keys() & {"prior", "ongoing"}
+        yield replace(
+            exemption, is_brief=(is_brief or is_stopgap) and not (exemption.over_days or exemption.setting)
+        )
     if not names:
         is_early = "adjuvant" in roles
         yield Exemption("", is_plain and bool(loose or is_early), loose, "early" if is_early else "")

@@ -61,6 +61,8 @@ def _is_a_limit(reading: Reading, text: Text) -> bool:
     unit = reading.quantity.unit
     if reading.quantity.is_plain or unit == "grade" or any(one.roles & {"earlier", "had"} for one in name):
         return False
+    if any(one.kind == "extent" or "cancer" in one.roles for one in name):
+        return False
     if any(one.kind in TREATMENTS for one in name):
         return unit.endswith(_CONCENTRATIONS)
     has_illness = any(one.kind == "disease" for one in name)

@@ -123,7 +123,7 @@ class StatementReader:
             statement.parts.append(requirement)
 
     def _permit(self, clause: Clause, statement: Statement) -> None:
-        statement.permitted += (exemption for exemption in exemptions_in(clause.body) if exemption.id)
+        statement.permitted += (exemption for exemption in exemptions_in(clause.body, True) if exemption.id)
         statement.leeway += limits_in(clause.body)
         if statement.lead.stance == "want" and (statement.cancers or not statement.parts):
             statement.cancers += (
