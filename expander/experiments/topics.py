@@ -124,11 +124,12 @@ def read_qrels(path: Path) -> Qrels:
     """Grades by topic and trial, from `topic 0 trial grade` lines. A negative grade means not judged."""
     qrels: Qrels = {}
     for number, line in numbered_lines(read_text(path)):
-        judgment = _JUDGMENT.fullmatch(line.replace('"', "").strip())
+        line = line.replace('"', "").strip()
+        judgment = _JUDGMENT.fullmatch(line) or _JUDGMENT.fullmatch(_spaced(line))
         if not judgment:
             raise InputError(
-                f"Line {number} of {path} is not `topic 0 trial grade`, with spaces or tabs between and "
-                "a whole number last; mend or remove it."
+                f"Line {number} of {path} is not `topic 0 trial grade`, with a whole number last; "
+                "mend or remove it."
             )
         topic, trial, grade = judgment["topic"], judgment["trial"].upper(), int(judgment["grade"])
         if grade >= 0 and qrels.setdefault(topic, {}).setdefault(trial, grade) != grade:
@@ -136,6 +137,11 @@ def read_qrels(path: Path) -> Qrels:
     if not qrels:
         raise InputError(f"{path} holds no judgments; give lines of `topic 0 trial grade`.")
     return qrels
+
+
+def _spaced(line: str) -> str:
+    """A row of CSV. Between semicolons, a comma is a decimal mark."""
+    return line.replace(";" if ";" in line else ",", " ").strip()
 
 
 def format_topics(topics: Topics) -> str:

@@ -104,7 +104,10 @@ def test_bad_topics_are_refused_with_the_cause(written, content, cause):
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_topics_and_qrels_as_excel_saves_them(written, encoding):
     assert read_topics(written("1\tSjögren\r\n2\tgout\r\n".encode(encoding))) == {"1": "Sjögren", "2": "gout"}
-    assert read_qrels(written("1\t0\tNCT1\t2\r\n".encode(encoding))) == {"1": {"NCT1": 2}}
+    for line in ("1\t0\tNCT1\t2\r\n", "1,0,NCT1,2\r\n", "1;0;NCT1;2;\r\n"):
+        assert read_qrels(written(line.encode(encoding))) == {"1": {"NCT1": 2}}
+    with pytest.raises(InputError, match="Line 1 "):
+        read_qrels(written("1;0;NCT1;0,5"))
 
 
 @pytest.mark.parametrize(
