@@ -14,6 +14,7 @@ class Header(NamedTuple):
     delimiter: str
     # In lower case and with single spaces.
     columns: list[str]
+    as_written: list[str]
 
 
 def find_header(lines: Iterator[str], is_header: Callable[[list[str]], bool]) -> Header | None:
@@ -24,5 +25,5 @@ def find_header(lines: Iterator[str], is_header: Callable[[list[str]], bool]) ->
             if is_header(columns := [" ".join(name.lower().split()) for name in names]):
                 while not columns[-1]:
                     columns.pop()
-                return Header(number, delimiter, columns)
+                return Header(number, delimiter, columns, names[: len(columns)])
     return None

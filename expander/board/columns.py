@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+from trialsift.expander.results.facts import fact_groups
+from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
+from trialsift.model.queries import read_query
 from trialsift.model.text.tagger import tagger_of
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -31,12 +35,14 @@ _TREATMENTS = re.compile(
     r"((prior|previous|past) )?(systemic )?(therap(y|ies)|treatments?|tx|rx|regimens?)( history)?"
 )
 
-_YES, _NO = _names("yes, y, true, x, present"), _names("no, n, false, none, nil, absent")
+_YES = _names("yes, y, true, x, +, present, positive, pos")
+_NO = _names("no, n, false, none, nil, absent")
 _UNKNOWN = _names("unknown, unk, n/a, na, nk, pending, not done, not tested, tbd, ?, -, \u2013, \u2014")
 _SEXES = {
     **dict.fromkeys(_names("f, female, w, woman"), "FEMALE"),
     **dict.fromkeys(_names("m, male, man"), "MALE"),
 }
+_UNIT_IN_HEADING = re.compile(r"(.+?) ?[(\[]?(%|(?<=[ (\[])[^ (\[]*/[^ )\]]+)[)\]]?")
 _WHOLE_NUMBER = re.compile(r"(\d{1,2})([.,]0+)?")
 _AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(y|yo|yrs?|years?( old)?|(?P<months>mo|months?))?")
 
@@ -90,24 +96,57 @@ def field_of(column: str, cell: str) -> dict[str, Any]:
     return {}
 
 
-def sentence_of(column: str, cell: str, vocabulary: Vocabulary) -> str:
-    """The cell as a chart would put it."""
-    answer = cell.lower()
-    if answer in ("0", "1") and _is_a_finding(column, vocabulary):
-        answer = "yes" if answer == "1" else "no"
-    if _TREATMENTS.fullmatch(column):
-        if answer in _YES | _NO:
-            return "Previously treated." if answer in _YES else "Treatment-naive."
-        return " ".join(
-            f"Prior therapy: {part.strip()}." for part in re.split(r"[;\n]", cell) if part.strip()
+class Column:
+    """One heading of a list. It keeps its capitals, which tell HIV from a word and eGFR from a gene."""
+
+    def __init__(self, heading: str, vocabulary: Vocabulary) -> None:
+        self.name = plain_name(heading).lower()
+        found = _UNIT_IN_HEADING.fullmatch(heading.strip())
+        self._subject, self._unit = (plain_name(found[1]), found[2]) if found else (plain_name(heading), "")
+        self._vocabulary = vocabulary
+        self._kinds = {mention.kind for mention in tagger_of(vocabulary).tag(self._subject, typed=True)}
+
+    @cached_property
+    def holds_values(self) -> bool:
+        """Whether it is a column of scores, laboratory values or markers."""
+        if is_known(self.name) or self.name in PLACES:
+            return self.name in _FIELDS
+        return bool(self._kinds & MARKER_KINDS) or self._facts(self._with("2")) != self._facts(
+            self._with("80")
         )
-    if column in _PROSE:
-        return "" if answer in _NO else cell
-    if answer in _YES | _NO:
-        return f"{'Has' if answer in _YES else 'No'} {column}{' disease' * (column == 'metastatic')}."
-    return f"{'diagnosis' if column in _DIAGNOSES else column}: {cell}"
 
+    def sentence_of(self, cell: str) -> str | None:
+        """The cell as a chart would put it, or None if no reading of it would be safe."""
+        answer = cell.lower()
+        if re.fullmatch(r"[01]([.,]0+)?", cell) and not (self.holds_values or is_known(self.name)):
+            answer = "yes" if cell[0] == "1" else "no"
+        if _TREATMENTS.fullmatch(self.name):
+            if answer in _YES | _NO:
+                return "Previously treated." if answer in _YES else "Treatment-naive."
+            parts = filter(None, map(str.strip, re.split(r"[;\n]", cell)))
+            return " ".join(f"Prior therapy: {part}." for part in parts)
+        if self.name in _PROSE:
+            return "" if answer in _NO else cell
+        if self.name in _DIAGNOSES:
+            return f"diagnosis: {cell}"
+        if answer in _YES | _NO:
+            if self._kinds & MARKER_KINDS:
+                return self._with("positive" if answer in _YES else "negative")
+            illness = self._subject + " disease" * (self.name == "metastatic")
+            return f"{'Has' if answer in _YES else 'No'} {illness}."
+        sentence = self._with(cell)
+        # The heading alone gives the patient the illness, though the word may be "nein" or "suspected".
+        if (
+            "disease" in self._kinds
+            and cell.isalpha()
+            and self._facts(sentence) == self._facts(self._subject)
+        ):
+            return None
+        return sentence
 
-def _is_a_finding(column: str, vocabulary: Vocabulary) -> bool:
-    mentions = tagger_of(vocabulary).tag(column, typed=True)
-    return column == "metastatic" or any(mention.kind == "disease" for mention in mentions)
+    def _with(self, cell: str) -> str:
+        return f"{self._subject}: {cell} {self._unit if cell[-1].isdigit() else ''}".rstrip()
+
+    def _facts(self, sentence: str) -> dict[str, list[str]]:
+        """As read beside a diagnosis, so that an illness is not taken for one."""
+        return fact_groups(read_query(f"diagnosis: cancer\n\n{sentence}", self._vocabulary).patient)

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from trialsift.expander.board import columns
+from trialsift.expander.board.cells import doubt_about, with_plain_number
 from trialsift.expander.expansion.intake import File, Intake, load_file
 from trialsift.expander.results.facts import fact_groups
 from trialsift.model.decoding import decode
@@ -25,7 +27,6 @@ MAX_LABEL_CHARACTERS = 200
 # A longer cell is a note, which is not read twice to see whether it says anything.
 _LONG_CELL = 500
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#+")
 _CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.I)
 
 
@@ -90,7 +91,8 @@ def read_spreadsheet(data: bytes, folder: Path | None = None) -> PatientList:
         )
     names = [columns.plain_name(name) for name in header.columns]
     at = _label_column(names) or 0
-    others = names[:at] + names[at + 1 :]
+    headings = header.as_written[:at] + header.as_written[at + 1 :]
+    columns_of = cache(lambda vocabulary: [columns.Column(heading, vocabulary) for heading in headings])
     reader = csv.reader(lines, delimiter=header.delimiter, strict=True)
     entries = []
     try:
@@ -98,14 +100,14 @@ def read_spreadsheet(data: bytes, folder: Path | None = None) -> PatientList:
             cells = [cell.strip() for cell in cells] + [""] * (len(names) - len(cells))
             if any(cells) and [columns.plain_name(cell.lower()) for cell in cells[: len(names)]] != names:
                 label = " ".join(cells.pop(at).split()) or f"Line {header.line + reader.line_num}"
-                row = partial(_in_row, others, cells, header.delimiter, folder)
+                row = partial(_in_row, columns_of, cells, header.delimiter, folder)
                 entries.append(Entry(label, row))
     except csv.Error as error:
         line = header.line + reader.line_num
         raise InputError(
             f"The list breaks off at line {line} ({error}); check its quotation marks."
         ) from None
-    unread = [name for name in others if name in columns.LABELS | columns.PERSONAL]
+    unread = [name for name in names[:at] + names[at + 1 :] if name in columns.LABELS | columns.PERSONAL]
     return PatientList(entries, (f"These columns were not read: {', '.join(unread)}.",) if unread else ())
 
 
@@ -128,31 +130,43 @@ def _label_column(names: list[str]) -> int | None:
 
 
 def _in_row(
-    names: list[str], cells: list[str], delimiter: str, folder: Path | None, vocabulary: Vocabulary
+    columns_of: Callable[[Vocabulary], list[columns.Column]],
+    cells: list[str],
+    delimiter: str,
+    folder: Path | None,
+    vocabulary: Vocabulary,
 ) -> Description:
-    if len(names) == 1 and len(cells) > 1:
+    headed = columns_of(vocabulary)
+    if len(headed) == 1 and len(cells) > 1:
         cells = [f"{delimiter} ".join(filter(None, cells))]
-    if any(cells[len(names) :]):
+    if any(cells[len(headed) :]):
         raise InputError("The row has more cells than the header; put quotation marks around each cell.")
-    near, sentences, paths = "", [], []
+    near, sentences, paths, warnings = "", [], [], []
     fields: dict[str, Any] = {}
-    for name, cell in zip(names, cells, strict=False):
+    for column, cell in zip(headed, cells, strict=False):
+        name = column.name
         if columns.is_blank(cell) or name in columns.LABELS | columns.PERSONAL:
             continue
-        if _FORMULA_ERROR.fullmatch(cell):
-            fields.setdefault("warnings", []).append(f"The column “{name}” holds a spreadsheet's error.")
+        # A Mac may save a letter and its accent apart.
+        words = with_plain_number(cell) if column.holds_values else unicodedata.normalize("NFC", cell)
+        if doubt := doubt_about(cell, delimiter, is_value=column.holds_values):
+            warnings.append(f"The column “{name}” {doubt}, and was not read.")
         elif name in columns.FILES:
             if folder is None:
                 raise InputError("An uploaded list cannot name files; put their findings in a column.")
             paths += [folder / part.strip() for part in re.split(r"[;\n]", cell) if part.strip()]
         elif name in columns.PLACES:
             near = cell
-        elif field := columns.field_of(name, cell):
+        elif field := columns.field_of(name, words):
             fields |= field
-        elif sentence := columns.sentence_of(name, cell, vocabulary):
-            sentences.append(sentence)
-            if len(sentence) < _LONG_CELL and not fact_groups(read_query(sentence, vocabulary).patient):
-                fields.setdefault("warnings", []).append(f"Nothing was read in the column “{name}”.")
-    return Description(
-        Intake("\n\n".join(sentences), _loaded(paths), Patient(**fields) if fields else None), near
-    )
+        elif (sentence := column.sentence_of(words)) != "":
+            if sentence:
+                sentences.append(sentence)
+            if not sentence or _says_nothing(sentence, vocabulary):
+                warnings.append(f"Nothing was read in the column “{name}”.")
+    stated = Patient(**fields, warnings=warnings) if fields or warnings else None
+    return Description(Intake("\n\n".join(sentences), _loaded(paths), stated), near)
+
+
+def _says_nothing(sentence: str, vocabulary: Vocabulary) -> bool:
+    return len(sentence) < _LONG_CELL and not fact_groups(read_query(sentence, vocabulary).patient)

@@ -33,7 +33,8 @@ def day(date: str) -> str:
 
 def age(years: float) -> str:
     """In the largest unit that says it exactly, which is how the registry and charts give ages."""
-    for unit, per_year in (("year", 1), ("month", 12), ("week", 365.25 / 7)):
+    units = (("year", 1), ("month", 12), ("week", 365.25 / 7))
+    for unit, per_year in units if years < 18 else units[:1]:
         amount = years * per_year
         if abs(amount - round(amount)) < 0.02 and (round(amount) or not years):
             return count(round(amount), unit)

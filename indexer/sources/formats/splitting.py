@@ -65,7 +65,7 @@ def _rows(lines: Iterator[str], origin: str) -> Iterator[Record]:
     csv.field_size_limit(MAX_RECORD_BYTES)
     if not (header := find_header(lines, lambda names: any(name in ID_COLUMNS for name in names))):
         raise BrokenSource("no header row has an 'NCT Number' column between commas, semicolons or tabs")
-    header_line, delimiter, columns = header
+    header_line, delimiter, columns, _ = header
     reader = csv.reader(lines, delimiter=delimiter, strict=True)
     is_short = False
     for cells in reader:

@@ -20,8 +20,9 @@ def facts(listed):
     return [(entry.label, fact_groups(patient_of(entry))) for entry in listed.entries]
 
 
-def with_cell(column, cell):
-    [entry] = read_spreadsheet(f'label,diagnosis,{column}\nA,breast cancer,"{cell}"'.encode()).entries
+def with_cell(column, cell, delimiter=","):
+    rows = (["label", "diagnosis", column], ["A", "breast cancer", f'"{cell}"'])
+    [entry] = read_spreadsheet("\n".join(map(delimiter.join, rows)).encode()).entries
     return patient_of(entry)
 
 
@@ -64,7 +65,23 @@ def test_a_list_is_the_same_however_it_was_saved(saved):
         ("lines", "3", "3 prior lines"),
         ("PS", "2", "ECOG 2"),
         ("age", "18 months", "18 months"),
+        ("age", "58.5", "58.5 years"),
         ("creatinine", "1.4 mg/dL", "Creatinine 1.4"),
+        ("creatinine", "1,85 mg/dL", "Creatinine 1.85 mg/dl"),
+        ("bilirubin", "0,850", "Bilirubin 0.85"),
+        ("platelets", "1.50E+05", "Platelets 150000"),
+        ("platelets", "150,000", "Platelets 150000"),
+        ("Hb (g/L)", "95", "Hemoglobin 95 g/l"),
+        ("PD-L1 (%)", "60", "PD-L1 TPS 60"),
+        ("PD-L1", "60,00%", "PD-L1 TPS 60"),
+        ("brain mets", "0.0", "No brain metastases"),
+        ("brain mets", "treated", "Treated brain metastases"),
+        ("prior surgery", "1", "Surgery"),
+        ("HIV", "yes", "HIV infection"),
+        ("ER", "+", "ER-positive"),
+        ("ER", "FALSE", "ER-negative"),
+        ("HER2", "0", "HER2-negative"),
+        ("notes", "Sjo\u0308gren syndrome", "Sjogren syndrome"),
     ],
 )
 def test_a_cell_is_read_by_its_column(column, cell, fact):
@@ -82,6 +99,26 @@ def test_what_is_unknown_says_nothing_and_what_is_not_understood_is_reported():
     assert with_cell("stage", "xyzzy").warnings == ["Nothing was read in the column “stage”."]
     with pytest.raises(InputError, match="“ecog” is out of range"):
         with_cell("ECOG", "7")
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "warning"),
+    [
+        ("ECOG", "1-Feb", "a date"),
+        ("creatinine", "01. Mrz", "a date"),
+        ("creatinine", "Jan 25", "a date"),
+        ("platelets", "150.000", "decimals or for thousands"),
+        ("bilirubin", "1,250 mg/dL", "decimals or for thousands"),
+        ("brain mets", "FALSCH", "Nothing was read"),
+    ],
+)
+def test_a_cell_that_a_spreadsheet_made_doubtful_is_unknown_and_reported(column, cell, warning):
+    patient = with_cell(column, cell, ";")
+    assert fact_groups(patient) == {"Diagnosis": ["Breast cancer"]} and warning in patient.warnings[0]
+
+
+def test_a_zero_under_a_treatment_means_never_had():
+    assert fact_groups(with_cell("prior surgery", "0"))["Never had"] == ["Surgery"]
 
 
 def test_a_name_is_not_read_as_a_disease():
