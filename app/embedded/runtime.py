@@ -1,6 +1,5 @@
 """Installing OpenSearch and its Java from conda-forge, and the plugin that guards it."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -9,6 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from trialsift.embedded.download import download
 from trialsift.model.errors import UnavailableError
 
 CHANNEL = "conda-forge"
@@ -54,23 +54,14 @@ class Runtime:
     def _install_engine(self) -> None:
         print("Installing the search engine, once...", file=sys.stderr)
         shutil.rmtree(self.prefix, ignore_errors=True)
-        asyncio.run(self._download())
-        for folder in ("plugins", "logs", "extensions"):
-            (self.opensearch / folder).mkdir(exist_ok=True)
-
-    async def _download(self) -> None:
-        import rattler
-
-        try:
-            machine = rattler.VirtualPackage.detect()
-            records = await rattler.solve([self.channel], PACKAGES, virtual_packages=machine)
-            await rattler.install(records, self.prefix, show_progress=sys.stderr.isatty())
-        except Exception as error:  # rattler's errors have no base class of their own
-            cause = re.sub(r"//[^/\s]*@", "//", str(error).partition("\n")[0])
+        if cause := download(self.channel, PACKAGES, self.prefix):
+            cause = re.sub(r"//[^/\s]*@", "//", cause)
             raise UnavailableError(
                 f"The engine could not be installed ({cause}); check the network, set "
                 "TRIALSIFT_CONDA_CHANNEL to a mirror of conda-forge, or TRIALSIFT_URL to your own engine."
-            ) from None
+            )
+        for folder in ("plugins", "logs", "extensions"):
+            (self.opensearch / folder).mkdir(exist_ok=True)
 
     def _install_guard(self) -> None:
         """Compiled here, by the Java that came with the engine, so that the package holds no binary."""
