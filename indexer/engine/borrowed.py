@@ -38,7 +38,7 @@ class BorrowedClient:
                 retry_on_timeout=client._retry_on_timeout,
             )
         except TransportError as error:
-            raise unreachable(self.url, error) from None
+            raise unreachable(self.url, error, "your client's address") from None
         return Reply(meta.status, msgspec.json.encode(body))
 
     def close(self) -> None:

@@ -104,14 +104,16 @@ def refusal(status: int, reply: bytes) -> EngineError:
     return BusyError(status, reply) if is_busy else error
 
 
-def unreachable(url: str, error: elastic_transport.TransportError) -> UnavailableError:
+def unreachable(
+    url: str, error: elastic_transport.TransportError, setting: str = "TRIALSIFT_URL"
+) -> UnavailableError:
     if isinstance(error, elastic_transport.TlsError):
         cause = _tls_cause(error)
         remedy = next(remedy for pattern, remedy in _TLS_REMEDIES.items() if re.search(pattern, cause, re.I))
         return UnavailableError(f"The engine at {url} could not be verified over TLS ({cause}); {remedy}.")
     if isinstance(error, elastic_transport.ConnectionTimeout):
         return too_slow(url)
-    return UnavailableError(f"The engine at {url} does not answer; start it, or correct TRIALSIFT_URL.")
+    return UnavailableError(f"The engine at {url} does not answer; start it, or correct {setting}.")
 
 
 def too_slow(url: str) -> UnavailableError:

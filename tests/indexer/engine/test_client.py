@@ -194,3 +194,11 @@ def test_the_library_signs_in_through_the_callers_own_client(proxy, authority, e
                 assert "EXAMPLE-003" in [hit.nct_id for hit in client.search("Tagrisso").hits]
     with pytest.raises(InputError, match=r"elasticsearch\.Elasticsearch"):
         trialsift.Client({"hosts": proxy})
+
+
+def test_a_callers_own_client_is_not_told_to_correct_a_setting_that_it_does_not_use():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        own = Elasticsearch(f"http://127.0.0.1:{unused.getsockname()[1]}", max_retries=0)
+        with own, pytest.raises(TrialsiftError, match="correct your client's address"):
+            trialsift.Client(own).search("Tagrisso")
