@@ -74,10 +74,12 @@ class Comparison(Struct):
     def notes(self) -> list[str]:
         if not (coverage := self.coverage):
             return ["Without judgments this shows what changed, not which arm is better."]
-        notes = [
-            f"The index lacks {coverage.missing_trials:,} of the {coverage.judged_trials:,} judged trials; "
-            "their judgments are left out."
-        ]
+        notes = []
+        if missing := coverage.missing_trials:
+            notes.append(
+                f"The index lacks {missing:,} of the {coverage.judged_trials:,} judged trials; "
+                "their judgments are left out."
+            )
         if unscored := coverage.unscored_queries:
             notes.append(f"Not scored, for want of a relevant trial in the index: {_some(unscored)}.")
         if absent := coverage.absent_topics:

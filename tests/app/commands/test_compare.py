@@ -71,6 +71,12 @@ def test_compare_scores_as_trec_eval_does_on_the_run_file(cli, compared, least, 
     assert comparison["contrasts"][0]["verdict"]["outcome"] == "better"
 
 
+def test_nothing_is_said_of_missing_trials_when_there_are_none(cli, written):
+    topics, qrels = written("topics", "a\ttarlatamab\n"), written("qrels", "a 0 EXAMPLE-011 1")
+    table = cli("compare", topics, "--qrels", qrels).stdout
+    assert "nDCG@10" in table and "lacks" not in table
+
+
 def test_a_judged_topic_with_no_results_counts_as_zero_and_missing_trials_are_told(cli, compared, written):
     topics = written("topics", "a\ttarlatamab\nb\tzzzzqx\nc\tasthma\n")
     qrels = written(
