@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from trialsift.expander.board.lists import MAX_LABEL_CHARACTERS, MAX_PATIENTS, Description, Entry, PatientList
+from trialsift.expander.filters.describe import filter_lines
 from trialsift.expander.filters.facilities import is_open_at
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import Filters
@@ -73,7 +74,7 @@ def make_packet(searcher: Searcher, listed: PatientList, filters: Filters, size:
         f"Several patients have the label “{one}”." for one in sorted(set(labels)) if labels.count(one) > 1
     ]
     source = wording.credit(info.examples, info.data_date)
-    return Packet(date.today(), source, _in_words(filters), [*listed.notes, *repeated], patients)
+    return Packet(date.today(), source, filter_lines(filters), [*listed.notes, *repeated], patients)
 
 
 def _tried(searcher: Searcher, filters: Filters, size: int, entry: Entry) -> BoardPatient:
@@ -128,20 +129,3 @@ def _site_to_call(trial: TaggedTrial, filters: Filters, hospitals: tuple[str, ..
             return site
     sites = [site for site in sites if site.country in filters.countries] or sites
     return sites[0] if sites and (len(sites) == 1 or sites[0].distance_km is not None) else None
-
-
-def _in_words(filters: Filters) -> list[str]:
-    statuses = {"open": "Trials that are open or of unknown status", "any": "Trials of any status"}
-    status = filters.status
-    words = [
-        statuses[status] if isinstance(status, str) else " or ".join(map(wording.label, status)),
-        " or ".join(map(wording.label, filters.phases)),
-        " or ".join(map(wording.label, filters.study_types)),
-        f"In {' or '.join(filters.countries)}" if filters.countries else "",
-        f"Within {filters.within_km:g} km" if filters.within_km else "",
-        f"Open at {' or '.join(filters.facility)}" if filters.facility else "",
-        f"Among {wording.count(len(filters.ids), 'listed trial')}" if filters.ids else "",
-        f"New or reopened since {wording.day(filters.since.isoformat())}" if filters.since else "",
-        "Human PM" if filters.human_pm else "",
-    ]
-    return list(filter(None, words))

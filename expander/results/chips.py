@@ -9,6 +9,7 @@ from trialsift.expander.results.facts import (
     capitalised,
     fitness_labels,
     history_label,
+    known_measures,
     marker_label,
     measure_label,
     stage_label,
@@ -19,7 +20,7 @@ from trialsift.model.eligibility.judges import illnesses
 from trialsift.model.eligibility.judges.answer import in_a_sentence
 from trialsift.model.patient import Patient
 from trialsift.model.query import Query, QueryConcept, Reading
-from trialsift.model.vocabulary.derived import symbol_of
+from trialsift.model.vocabulary.derived import gene_of, symbol_of
 
 _BY_ROLE = {
     "prior": "Prior therapy",
@@ -59,7 +60,7 @@ _NAME_CHARACTERS = 44  # of a chip that lists synonyms
 
 
 class Chip(NamedTuple):
-    # What `Edits.removed` takes.
+    # What `Edits.removed` takes. Empty if that is typed words, which must not reach an address.
     id: str
     label: str
     # Where it came from.
@@ -71,14 +72,18 @@ def understood_chips(query: Query) -> dict[str, list[Chip]]:
     groups: dict[str, dict[str, Chip]] = {name: {} for name in _ORDER}
     # What the patient does not have is not searched for, but it is used: criteria pass by it.
     absent = {one.id: capitalised(illnesses.label(one)) for one in query.patient.findings if not one.present}
-    for concept in query.concepts:
+    # A report lists many genes with nothing found, and the page folds a long list.
+    for concept in sorted(query.concepts, key=lambda one: one.polarity == "negative"):
         origin = f"from “{concept.text}”" if concept.end else "given as a fact"
         chip = Chip(concept.id, _concept_label(concept, query.patient), origin, _alternatives(concept))
         if concept.id not in absent or concept.polarity == "positive":
             groups[_group_of(concept, query.patient)].setdefault(concept.term, chip)
     groups["Patient"] = {chip.id: chip for chip in _patient_chips(query.patient)}
     groups["Also noted"] |= {name: Chip(name, label) for name, label in absent.items()}
-    groups["Values"] = {one.id: Chip(one.id, measure_label(one)) for one in query.patient.measures}
+    known = known_measures(query.patient)
+    groups["Values"] = {
+        one.id: Chip(one.id if one in known else "", measure_label(one)) for one in query.patient.measures
+    }
     return {name: list(chips.values()) for name, chips in groups.items() if chips}
 
 
@@ -116,6 +121,7 @@ def _alternatives(concept: QueryConcept) -> tuple[Reading, ...]:
         reading
         for reading in concept.alternatives
         if reading.kind != "term"
+        and reading.id != gene_of(concept.id)
         and (reading.kind != "gene" or concept.kind == "gene" or reading.name == concept.text.upper())
     )
 

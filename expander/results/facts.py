@@ -26,7 +26,8 @@ _SIGNED = {
 
 
 def capitalised(words: str) -> str:
-    return words[:1].upper() + words[1:]
+    """`cT3N1` and `eGFR` stay as they are."""
+    return words[:1].upper() + words[1:] if words[:2].islower() else words
 
 
 def marker_label(marker_id: str, name: str, result: Polarity, *, is_bare: bool = False) -> str:
@@ -57,7 +58,7 @@ def history_label(patient: Patient) -> str:
 
 def measure_label(measure: Measure) -> str:
     unit = measure.unit if measure.unit == "%" else f" {measure.unit}"
-    return capitalised(f"{measure.name} {measure.value:g}{unit}".strip())
+    return capitalised(f"{measure.name} {measure.value:.10g}{unit}".strip())
 
 
 def known_measures(patient: Patient) -> list[Measure]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from trialsift.expander.filters.describe import filter_lines
 from trialsift.expander.results.wording import age_range, city, count, day, distance, label, phases, site_name
 
 
@@ -20,5 +21,5 @@ def marked(text: str, marks: Iterable[tuple[int, int]]) -> Markup:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (age_range, city, count, day, distance, label, marked, phases, site_name)
+    for function in (age_range, city, count, day, distance, filter_lines, label, marked, phases, site_name)
 } | {"thousands": "{:,}".format}

@@ -82,6 +82,7 @@ export function attach() {
   sessionStorage.removeItem("trialsift.retyped");
   document.querySelector("form.search").addEventListener("submit", () => sessionStorage.setItem("trialsift.retyped", page.ref));
   const record = patient(page.ref);
-  if (news && record.kept && record.lookedBefore) tellWhatIsNew(news, record).catch(() => {});
+  const isOnlyNews = new URLSearchParams(page.state).has("since");
+  if (news && record.kept && record.lookedBefore && !isOnlyNews) tellWhatIsNew(news, record).catch(() => {});
   return true;
 }

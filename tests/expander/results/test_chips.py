@@ -24,6 +24,7 @@ def chips(text):
         ("glioblastoma MGMT unmethylated", "MGMT unmethylated"),
         ("glioblastoma MGMT methylated", "MGMT methylated"),
         ("stage IV NSCLC", "Stage IV, metastatic"),
+        ("rectal cancer cT3N1M0", "cT3N1M0, early"),
         ("myeloma s/p 3 lines", "3 prior lines"),
         ("bladder cancer, not a candidate for cisplatin", "Unfit for cisplatin"),
         ("NSCLC, Karnofsky 80", "ECOG 1"),
@@ -35,7 +36,7 @@ def test_a_chip_is_in_a_clinicians_words(text, label):
 
 
 def test_no_far_fetched_reading_is_offered():
-    assert [chip.alternatives for chip in chips("Ph+ ALL, MSS") if chip.alternatives] == []
+    assert [chip.alternatives for chip in chips("Ph+ ALL, MSS, MSH6 loss") if chip.alternatives] == []
     assert "AREG" in [reading.name for reading in chips("AR")[0].alternatives]
 
 
@@ -49,3 +50,7 @@ def test_a_notes_stray_headings_stand_apart_from_its_facts():
     labels = {name: [chip.label for chip in chips] for name, chips in groups.items()}
     assert (labels["Prior therapy"], labels["Also noted"]) == (["Lumpectomy"], ["Asthma"])
     assert "Medical Oncology" in labels["Other terms"]
+
+
+def test_what_was_found_comes_before_what_was_not():
+    assert [chip.label for chip in chips("ALK negative, KRAS G12C")] == ["KRAS G12C", "ALK-negative"]

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import LUNG, control, follow, hit, in_address, press, search, set_place
+from browsing import LUNG, control, follow, hit, in_address, on_paper, press, search, set_place, shortlist
 from playwright.sync_api import expect
 
 from trialsift.expander.search import Searcher
@@ -96,6 +96,16 @@ def test_trials_are_limited_to_a_hospital_or_a_list_and_marked_at_home(page, ser
     expect(page.locator(".hit")).to_have_count(1)
     press(page, "not only my list")
     assert in_address(page).keys() == {"q", "facility"}
+
+
+def test_a_hospital_and_a_date_last_through_a_trial_and_are_said_on_paper(page, live_server):
+    page.goto(f"{live_server}/?q={LUNG}&facility=Tideflat&since=2001-02-03")
+    follow(page, hit(page, 5).get_by_role("link").first.click)
+    press(page, "Back to the results")
+    assert "Open at Tideflat · New or reopened since 3 Feb 2001" in on_paper(page)
+    shortlist(page, 5)
+    press(page, "Handout for the patient")
+    assert "Tideflat Research Clinic" in on_paper(page)
 
 
 def test_removing_the_only_chip_leaves_an_empty_search(page):

@@ -106,6 +106,7 @@ def test_a_name_in_a_short_query_is_in_no_address_and_on_no_paper(page, live_ser
         del addresses[0]
     expect(page.locator("#q")).to_have_value(typed)
     assert in_address(page) == {"q": [LUNG]}
+    addresses += page.locator("a, [formaction]").evaluate_all("all => all.map((x) => x.href ?? x.formAction)")
     bookmark, printed = page.url, [on_paper(page)]
     keep(page, 1)
     press(page, "Amivantamab With Chemotherapy")
@@ -114,7 +115,7 @@ def test_a_name_in_a_short_query_is_in_no_address_and_on_no_paper(page, live_ser
     printed.append(handout(page))
     assert all("EGFR L858R" in text for text in printed)
     assert not re.search(
-        "Rose|Quill|4471902", " ".join([*printed, *addresses, in_storage(page, "sessionStorage")])
+        "(?i)Rose|Quill|4471902", " ".join([*printed, *addresses, in_storage(page, "sessionStorage")])
     )
     expect(hit(second_tab(page, bookmark), 1).locator(".keep")).to_have_attribute("aria-pressed", "true")
 
