@@ -45,6 +45,8 @@ REMOVABLE = {
     "treated": ("treated", "prior_lines", "relapsed", "history_complete"),
     "ecog": ("ecog",),
 }
+# These keep the fact, as one in doubt, which fails a trial's limit and does not hide the trial.
+_LIFTS = {"age_filter": "age_certain", "sex_filter": "sex_certain"}
 
 
 def read_query(
@@ -88,6 +90,8 @@ def read_query(
     for edit in edits.removed & REMOVABLE.keys():
         for field in REMOVABLE[edit]:
             setattr(query.patient, field, getattr(Patient(), field))
+    for edit in edits.removed & _LIFTS.keys():
+        setattr(query.patient, _LIFTS[edit], False)
     _lead_with_diagnosis(query, vocabulary)
     return query
 

@@ -72,13 +72,13 @@ def ways_out(asked: Parameters, hidden: Hidden) -> list[Option]:
         "ids": ("not only my list", {"ids": ()}),
         "since": ("not only new ones", {"since": None}),
     }
-    ways, unfiltered = [], asked.changed(remove=(*asked.remove, "age", "sex"))
+    ways, unfiltered = [], asked.changed(remove=(*asked.remove, "age_filter", "sex_filter"))
     for name, (wording, changes) in lifts.items():
         unfiltered = unfiltered.changed(**changes)
         if name in hidden.by_filter:
             ways.append(Option(wording, hidden.by_filter[name], asked.changed(**changes)))
     ways += [
-        Option(f"any {fact}", hidden.by_filter[fact], asked.toggled("remove", fact))
+        Option(f"any {fact}", hidden.by_filter[fact], asked.toggled("remove", f"{fact}_filter"))
         for fact in ("age", "sex")
         if fact in hidden.by_filter
     ]

@@ -108,6 +108,12 @@ def test_a_hospital_and_a_date_last_through_a_trial_and_are_said_on_paper(page, 
     assert "Tideflat Research Clinic" in on_paper(page)
 
 
+def test_trials_for_another_age_are_shown_as_failing_when_asked_for(page):
+    search(page, "58F neuroblastoma")
+    press(page, "any age")
+    expect(hit(page, 49).locator(".conflict").first).to_contain_text("Is for another age")
+
+
 def test_removing_the_only_chip_leaves_an_empty_search(page):
     search(page, "melanoma")
     press(page, "Remove Melanoma", exact=True)
