@@ -85,6 +85,8 @@ def test_grades_given_by_keyboard_are_kept_and_feed_compare(page, ask, key, cli,
 @pytest.fixture
 def grading(page, ask, key):
     """Signed in, on a pool of trials. It gives their ids."""
+    # On a busy machine, a request made just after a page's first route can slip past it.
+    page.route("**/lab/grades", lambda route: route.continue_())
     ask(QUERY, "Grade blind")
     sign_in(page, key)
     return [trial.get_attribute("data-trial") for trial in page.locator(".pooled").all()]
