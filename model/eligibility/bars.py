@@ -173,7 +173,9 @@ def _fact(name: Token, item: Item, denial: Token | None) -> Requirement:
     if is_spoken_of(name) or is_unstated or (name.kind == "extent" and name.roles & OF_A_LINE):
         return UNREAD
     is_own_cancer = "cancer" in name.roles and "siteless" not in name.roles and "other" not in name.context
-    if is_own_cancer and any(one.kind in ("extent", "marker") for one in item.names):
+    if is_own_cancer and any(
+        one.kind in ("extent", "marker") or "cancer" in one.roles for one in item.names if one is not name
+    ):
         # "Stage IV breast cancer" speaks of the diagnosis, and not of an earlier cancer.
         return Diagnosed((name.id,))
     is_resistance = "failure" in name.context and "resistance" in name.context["failure"].roles

@@ -6,11 +6,12 @@ A token that has been bound becomes a plain cue, so that it asks for nothing by 
 from itertools import pairwise
 from math import inf
 
-from trialsift.model.concepts import CANCER_DRUGS
+from trialsift.model.concepts import CANCER_DRUGS, Mention
 from trialsift.model.eligibility.atoms import OF_A_LINE, has_unread_gap
 from trialsift.model.eligibility.limits import bind_limits, bind_times
 from trialsift.model.text.folding import Text
 from trialsift.model.text.tokens import TREATMENTS, Token
+from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 _LINKS = frozenset((
@@ -25,6 +26,7 @@ _NOT_LINES = frozenset(
 _ENDS_A_PURPOSE = frozenset({";", "must", "relative", "prior", "subgroup", "stop", "negation", "examples"})
 _MOST_LINES = 10
 _LONGEST_LABEL = 5
+_REFERENCES = frozenset({"see", "refer", "appendix", "section", "table"})
 
 
 def bind_sentence(tokens: list[Token], text: Text, is_title: bool) -> None:
@@ -46,6 +48,8 @@ def bind_sentence(tokens: list[Token], text: Text, is_title: bool) -> None:
 
 def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> None:
     kinds = {token.kind for token in tokens}
+    if "disease" in kinds:
+        _bind_denied_organs(tokens, vocabulary)
     if not kinds.isdisjoint(TREATMENTS):
         _bind_compounds(tokens, vocabulary)
         _bind_settings(tokens, is_title)
@@ -55,10 +59,12 @@ def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> 
 
 
 def _drop_acronyms(tokens: list[Token], text: Text) -> None:
-    """ "(MDRD)" restates the words before it, or names a method."""
+    """ "(MDRD)" restates the words before it or names a method, and "(see Appendix A)" adds nothing."""
     for opening, closing in pairwise(tokens):
-        is_one_word = "(" in opening.roles and ")" in closing.roles and len(closing.gap) == 1
-        if is_one_word and not text.written[opening.end + 1 : closing.start].islower():
+        if not ("(" in opening.roles and ")" in closing.roles and closing.gap):
+            continue
+        is_acronym = len(closing.gap) == 1 and not text.written[opening.end + 1 : closing.start].islower()
+        if is_acronym or closing.gap[0] in _REFERENCES:
             closing.gap = []
 
 
@@ -70,6 +76,19 @@ def _bind_unfitness(tokens: list[Token]) -> None:
                 if token.start >= treatment.start and token.kind in TREATMENTS:
                     token.context["unfit"] = verdict
                     verdict.absorb()
+
+
+def _bind_denied_organs(tokens: list[Token], vocabulary: Vocabulary) -> None:
+    """In "non-colorectal solid tumor" the organ stands for its cancer."""
+    for at in reversed(range(1, len(tokens))):
+        denial, tumor = tokens[at - 1 : at + 1]
+        is_organ = "non" in denial.roles and "cancer" in tumor.roles and len(tumor.gap) == 1
+        if is_organ and (known := vocabulary.lookup(f"{tumor.gap[0]} cancer")):
+            mention = Mention(known.readings[0], "disease", denial.end, tumor.start)
+            roles, tumor.gap = sorts_of(mention.id, vocabulary), []
+            organ = Token("disease", mention.start, mention.end, roles, mention.id, mention)
+            organ.context["negation"] = denial
+            tokens.insert(at, organ)
 
 
 def _bind_examples(tokens: list[Token]) -> None:
@@ -124,7 +143,7 @@ def _bind_adjectives(tokens: list[Token]) -> None:
 
 def _bind_counts(tokens: list[Token], text: Text) -> None:
     for at, number in enumerate(tokens):
-        if number.kind != "number" or number.value.unit or number.value.value > _MOST_LINES:
+        if number.kind != "number" or number.value.unit or number.value.value not in range(_MOST_LINES + 1):
             continue
         is_in_a_name = text.lowered[number.start - 1] in "-+"
         is_a_value = at > 0 and tokens[at - 1].kind == "measure" and not number.gap

@@ -26,6 +26,7 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 Exemptable = Has | Carries | Received
 _ATOM_OF_KIND: dict[str, type] = {"disease": Has, "marker": Carries, **dict.fromkeys(TREATMENTS, Received)}
+_TESTS = frozenset({"testing", "test", "tests", "status", "analysis", "screening"})
 _BRIEF = frozenset({"cycle", "cycles", "dose", "doses", "prephase", "cytoreduction", "emergency", "bridging"})
 
 
@@ -38,7 +39,9 @@ def exemptions_in(tokens: list[Token], is_remote: bool = False) -> Iterator[Exem
     roles = {role for token in tokens for role in token.roles}
     loose = tuple(state for state in STATES if state in roles)
     names = [name for item in items for name in item.names if name.kind not in ("measure", "extent")]
-    for name in names:
+    # "ALK testing is not required" permits no ALK fusion.
+    is_of_a_test = any(not _TESTS.isdisjoint(token.gap) for token in tokens)
+    for name in (one for one in names if not (is_of_a_test and one.kind == "marker")):
         exemption = exemption_of(name, is_plain or (len(items) > 2 and not has_unread_gap(name)))
         if name.kind == "disease" and len({one.id for one in names}) == 1:
             exemption = replace(exemption, states=loose)
@@ -64,7 +67,12 @@ def exempted(requirement: Requirement, exemptions_of: Callable[[Exemptable], lis
 def permitting(parts: list[Requirement], tokens: list[Token], vocabulary: Vocabulary) -> list[Requirement]:
     """A permission in a sentence of its own reaches only the bars on what it names."""
     exemptions = list(exemptions_in(tokens)) if parts else []
-    return [exempted(part, lambda atom: _kin(exemptions, atom, vocabulary)) for part in parts]
+    named = [one for one in exemptions if one.id]
+
+    def fitting(atom: Exemptable) -> list[Exemption]:
+        return _kin(named if isinstance(atom, Carries) else exemptions, atom, vocabulary)
+
+    return [exempted(part, fitting) for part in parts]
 
 
 def excepting(part: Requirement, tokens: list[Token], vocabulary: Vocabulary) -> Requirement:

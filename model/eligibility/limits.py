@@ -12,12 +12,17 @@ from trialsift.model.text.tokens import TREATMENTS, Token
 _SINCE = frozenset({"since", "from", "elapsed", "between", "washout", "wash"})
 # After a limit, these open words that say how or when it is measured.
 _MANNER = frozenset({"as", "by", "according", "using", "per", "at", "on", "based", "measured", "calculated"})
+_MOST_ADJECTIVES = 2
+_OTHER_SPECIMENS = frozenset(
+    {"urine", "urinary", "csf", "fetal", "maternal", "donor", "marrow", "postoperative"}
+)
 _CONCENTRATIONS = ("/l", "/dl", "/ml")
 
 
 def bind_limits(tokens: list[Token], text: Text) -> None:
+    has_scale = any(token.kind == "measure" for token in tokens)
     for token in tokens:
-        if token.kind == "number" and token.gap[-1:] == ["grade"] and not token.value.unit:
+        if token.kind == "number" and token.gap[-1:] == ["grade"] and not (token.value.unit or has_scale):
             token.value, token.gap = replace(token.value, unit="grade"), token.gap[:-1]
     has_treatment = any(token.kind in TREATMENTS for token in tokens)
     for reading in list(readings_in(tokens, text)):
@@ -26,6 +31,9 @@ def bind_limits(tokens: list[Token], text: Text) -> None:
             first.value.append(reading)
         elif first.kind != "number" or reading.is_second or reading.names == ("age",):
             _bind(reading)
+            if first.id and len(first.gap) <= _MOST_ADJECTIVES and "with" not in first.gap:
+                # "Peripheral" and "preserved" say nothing that the limit does not.
+                first.gap = [word for word in first.gap if word in _OTHER_SPECIMENS]
         elif _is_a_limit(reading, text) and not (has_treatment and "time" in first.roles):
             for token in reading.tokens:
                 token.gap = []
@@ -59,7 +67,11 @@ def _is_a_limit(reading: Reading, text: Text) -> bool:
     """Whether the words beside a number are a measure that has no record, and not a dose or a date."""
     number, *name = reading.tokens
     unit = reading.quantity.unit
-    if reading.quantity.is_plain or unit == "grade" or any(one.roles & {"earlier", "had"} for one in name):
+    if (
+        reading.quantity.is_plain
+        or unit == "grade"
+        or any(one.roles & {"earlier", "had", "negation"} for one in name)
+    ):
         return False
     if any(one.kind == "extent" or "cancer" in one.roles for one in name):
         return False

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from trialsift.model.eligibility.atoms import exemption_of, limits_in, most_lines
+from trialsift.model.eligibility.atoms import exemption_of, has_unread_gap, limits_in, most_lines
 from trialsift.model.eligibility.bars import any_present
 from trialsift.model.eligibility.binding import bind_clause, bind_sentence
 from trialsift.model.eligibility.clauses import NAMES, TARGETS, Clause, Stance, clauses_of
@@ -148,7 +148,7 @@ class StatementReader:
         if clause.stance == "want":
             # Whoever must meet a condition may enter.
             statement.permitted += _let_in(tokens)
-        is_anyone = not cases and not any(token.kind in TARGETS or token.gap for token in tokens)
+        is_anyone = not cases and not any(token.kind in TARGETS or has_unread_gap(token) for token in tokens)
         return requirement if is_anyone else When(all_of(cases), requirement)
 
     def _with_exception(

@@ -7,6 +7,7 @@ from trialsift.model.text.quantities import DAYS_IN
 from trialsift.model.text.readings import Reading
 from trialsift.model.text.tokens import Token
 
+_LENGTHS_OF_TIME = ("duration", "expectancy", "survival", "stay")
 _ENDS_A_VALUE = re.compile(r"\s*(?:$|[,;.()|/\n]|and\b|at\b|on\b)")
 _ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
 _NO_MEASURE = re.compile(
@@ -23,7 +24,9 @@ def is_a_score(reading: Reading, text: Text) -> bool:
     """It counts where a value ends its phrase, and is no dose, date, count or record number."""
     number, *before = reading.tokens
     name, unit = reading.names[0], reading.quantity.unit
-    if not reading.quantity.is_plain or unit in ("grade", "gy", *DAYS_IN):
+    if not reading.quantity.is_plain or unit in ("grade", "gy"):
+        return False
+    if unit in DAYS_IN and not name.endswith(_LENGTHS_OF_TIME):
         return False
     if len(name) < 2 or len(name.split()) > _LONGEST_NAME or _NO_MEASURE.search(name):
         return False

@@ -38,16 +38,18 @@ _NORMAL = (
 )
 _PREFIX = r"(?:[mnpuk]|mc|micro|milli|nano|kilo)?"
 _AMOUNT = (
-    rf"{_PREFIX}(?:g(?:ms?|r|rams?)?|mol(?:es?)?|eq|iu|u(?:nits?)?|l(?:it(?:er|re)s?)?)|cc|cells|k|copies|beats"
-    r"|breaths|cm|mm"
+    rf"{_PREFIX}(?:g(?:ms?|r|rams?)?|mol(?:es?)?|eq|iu|u(?:nits?)?|l(?:s|it(?:er|re)s?)?)|cc|cells|k"
+    r"|copies|beats|breaths|[cm]m|(?:centi|milli)met(?:er|re)s?"
 )
 _PER = (
-    r"(?: ?/ ?| per )(?:(?:[dmu]|mc|micro|milli|deci)?l(?:it(?:er|re))?|(?:cu(?:bic)? ?)?mm[3?]?|cmm"
-    r"|m(?:in(?:ute)?|n)|m[2?]?|kg|g|m?mol|d(?:ay)?|h(?:ou)?r?|s(?:ec)?|week|24 ?h\w*|1[.,]73? ?m\^?[2?]?)"
+    r"(?: ?/ ?| per )(?:(?:[dmu]|mc|micro|milli|deci)?l(?:it(?:er|re))?|(?:cu(?:bic)? ?)?mm\^?[3?]?|cmm"
+    r"|m(?:in(?:ute)?|n)|m ?[\^*]?[2?]|m|kg|g|m?mol|d(?:ay)?|h(?:ou)?r?|s(?:ec)?|week|24 ?h\w*"
+    r"|1[.,]7\d? ?m\^?[2?]?)"
 )
 _UNIT = (
     rf"(?:(?:(?:[x*?] ?)?10 ?[\^e*]? ?[\d?]|(?<=\d)e9) ?(?:cells)?|{_AMOUNT})?(?:{_PER})+|(?:m?g)?%|percent"
-    rf"|mm ?hg|cm ?h2o|[cm]m[23]|microns?|um|{_AMOUNT}|m?sec|ms|lbs?|pounds|bpm|gy|points?|degrees?"
+    rf"|mm ?hg|cm ?h2o|[cm]m[23]|microns?|um|{_AMOUNT}|(?:m|milli-?)?sec(?:onds?)?|ms|lbs?|pounds"
+    r"|bpm|gy|points?|degrees?(?: c(?:elsius)?)?|\? ?[cf]|ppm|minutes"
 )
 _UNITS = rf"{_NORMAL}|(?:{_TIME}|{_UNIT})(?![a-z])"
 # How a quantity can begin. Few words do, and this turns the rest away in a fraction of the time.
@@ -86,18 +88,21 @@ _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         (" per ", "/"),
-        (r"[ ?^]|^cells|/1[.,]7.*", ""),
+        (r"^\? ?(?=[cf]$)|degrees? (?=c)", "deg"),
+        (r"elsius|onds?$|[ ?^*-]|^cells|/1[.,]7.*", ""),
         ("microns?", "um"),
         ("mc|micro", "u"),
         ("milli", "m"),
         ("nano", "n"),
         ("kilo", "k"),
         ("deci", "d"),
-        ("lit(?:er|re)s?", "l"),
+        ("centi", "c"),
+        ("met(?:er|re)s?", "m"),
+        (r"lit(?:er|re)s?|ls\b", "l"),
         (r"g(?:rams?|ms?|r)\b", "g"),
         ("units?", "u"),
         ("moles?", "mol"),
-        ("minute|mn", "min"),
+        ("minutes?|mn", "min"),
         ("g%", "g/dl"),
         ("percent", "%"),
         ("pounds", "lb"),

@@ -90,6 +90,9 @@ def _fits(measure: str, quantity: Quantity) -> bool:
         return measure != "age"
     if measure in ("ecog", "nyha"):
         return unit in ("", "grade", "point", "points") and quantity.value <= 5
+    if measure == "gleason":
+        # "Up to 3+4" gives a pattern, and not the sum.
+        return unit in ("", "grade") and max(quantity.value, min(quantity.high, 10)) >= 6
     if unit in ("day", "week", "month", "year", "hour", "grade"):
         return unit in scale.units
     # A limit in a unit that the table lacks still holds for a value in that same unit.

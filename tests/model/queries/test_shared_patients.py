@@ -108,7 +108,7 @@ def test_misread_patients(misread, patient_of):
         "splice donor",
         "X123_splice",
         "after 'if'",
-        pytest.param("a basket", marks=pytest.mark.xfail(reason="criteria do not yet read 'non-colorectal'")),
+        "a basket",
     ],
 )
 def test_misread_conflicts(misread, conflicts, kind):

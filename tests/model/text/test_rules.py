@@ -21,9 +21,7 @@ EXAMPLES = [
 @pytest.mark.parametrize(("genre", "rule", "example"), EXAMPLES)
 def test_a_rule_governs_what_its_example_marks(vocabulary, genre, rule, example):
     text = Text(re.sub(r"[\[\]{}]", "", example))
-    tokens = Tokenizer(text, tagger_of(vocabulary).find(text), vocabulary, genre).tokens(
-        0, len(text.written)
-    )
+    tokens = Tokenizer(text, tagger_of(vocabulary).find(text), vocabulary, genre).tokens(0, len(text.written))
     read_context(tokens)
     for before, mark in enumerate(re.finditer(r"\[[^\]]+\]|\{[^}]+\}", example)):
         start, end = mark.start() - 2 * before, mark.end() - 2 * before - 2
