@@ -13,16 +13,18 @@ import urllib3
 TRIALSIFT = (sys.executable, "-P", "-m", "trialsift")
 
 
-def environment(**settings):
+def environment(program=TRIALSIFT, **settings):
     """The tests' environment, with no trialsift setting but those given."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("TRIALSIFT_")}
+    if program is not TRIALSIFT:
+        kept.pop("PYTHONPATH", None)  # or another install would run this checkout's code
     return kept | {f"TRIALSIFT_{name.upper()}": str(value) for name, value in settings.items()}
 
 
 def run(*arguments, program=TRIALSIFT, cwd=None, **settings):
     command = [*program, *map(str, arguments)]
     return subprocess.run(
-        command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=300
+        command, env=environment(program, **settings), cwd=cwd, capture_output=True, text=True, timeout=300
     )
 
 
@@ -54,7 +56,7 @@ def serving(*arguments, program=TRIALSIFT, cwd=None, **settings):
         tempfile.TemporaryFile("a+") as errors,
         subprocess.Popen(
             [*program, *map(str, arguments), "--port", "0"],
-            env=environment(workers=2, heap_mb=512, **settings),
+            env=environment(program, workers=2, heap_mb=512, **settings),
             cwd=cwd,
             stdout=subprocess.PIPE,
             stderr=errors,
