@@ -177,6 +177,9 @@ def _take_case(clause: Clause, duty: int | None) -> None:
         body[duty].gap = []
     elif is_framed and (pause := _first(body, {":"}) or _first(body, {","})) and pause[0]:
         clause.case, clause.body = [*body[: pause[0]], _end(pause[1])], body[pause[0] + 1 :]
+    elif clause.stance == "want" and (at := _closing_case(body)) and "or" in body[at - 1].roles:
+        # "... or if they could not" is one more choice, and no condition on the whole.
+        clause.body = [*body[:at], Token("term", body[at].start, body[-1].end), _end(body[-1])]
     elif clause.stance == "want" and (at := _closing_case(body)):
         clause.body, clause.case = (
             [*body[:at], _end(body[at])],

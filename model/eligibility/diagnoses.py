@@ -1,6 +1,7 @@
 """The cancers that a trial is for. It may list them on many lines, and a patient needs only one."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from trialsift.model.concepts import NEOPLASMS, Span
 from trialsift.model.eligibility.requirements import UNREAD, Criterion, Diagnosed, Requirement, all_of, any_of
@@ -139,5 +140,13 @@ class CancerPools:
 
     def _sited(self, cancers: list[Token]) -> list[str]:
         """A histology such as "mucinous adenocarcinoma" only describes the cancers named beside it."""
-        named = dict.fromkeys(token.id for token in cancers if "siteless" not in token.roles)
+        # "Non-clear cell renal cell carcinoma (RCC)" restates only the end of its name.
+        restated = [
+            b
+            for a, b in pairwise(cancers)
+            if b.start - a.end == len(" (") and self.vocabulary.is_a(a.id, b.id)
+        ]
+        named = dict.fromkeys(
+            one.id for one in cancers if "siteless" not in one.roles and one not in restated
+        )
         return [one for one in named if not is_a_histology(one, self.vocabulary)] or list(named)

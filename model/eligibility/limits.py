@@ -5,6 +5,7 @@ from math import inf
 
 from msgspec.structs import replace
 
+from trialsift.model.eligibility.atoms import has_unread_gap
 from trialsift.model.text.folding import Text
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import TREATMENTS, Token
@@ -160,7 +161,12 @@ def _is_a_duration(tokens: list[Token], at: int) -> bool:
     last, number, following = tokens[at - 1], tokens[at], tokens[min(at + 1, len(tokens) - 1)]
     if following.kind in TREATMENTS and following.gap in ([], ["of"]) and number.value.high == inf:
         return True
-    return at > 0 and "purpose" in last.roles and last.end - last.start == len("for") and not number.gap
+    return (
+        at > 0
+        and "purpose" in last.roles
+        and last.end - last.start == len("for")
+        and not has_unread_gap(number)
+    )
 
 
 def _timed_before(tokens: list[Token]) -> list[Token]:

@@ -35,7 +35,7 @@ _STATEMENT = re.compile(
     re.I,
 )
 _HEADING_TAIL = re.compile(
-    r"\s*(?:$|[:\uff1a\]>*(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
+    r"\s*(?:$|\w+:$|[:\uff1a\]>*(.\-\u2013]|(?:for|at|of|to|in|from|are|were|specific|applicable)\b)", re.I
 )
 # Headings in plain words, which may have their criteria on the same line.
 _PLAIN_HEADING = re.compile(
@@ -51,9 +51,10 @@ _BARS = re.compile(
     r"|included)",
     re.I,
 )
+_LISTS = re.compile(r"\b(?:include[sd]?|are|were|be|consists?(?:ed)? of)[;,]? (?!as follows)\S|• ?\w")
 _EXCEPTS = re.compile(r"except|unless|however|not exclu", re.I)
 _OWN_LINE = re.compile(
-    r"[^:.]{7,80}:(\s*)(?=\w|[-*•])|(?:Key |Main )?(?:In|Ex)clusion Criteria(\s+)(?=[A-Z][a-z]|\d|-)"
+    r"[^:.]{7,80}:(\s*)(?=\w|[-*•(])|(?:Key |Main )?(?:In|Ex)clusion Criteria(\s+)(?=[A-Z][a-z]|\d|-)"
 )
 _OPENS_LINE = re.compile(
     r"\W*(?i:(?:key|main|major|general|additional|the|subject|patient|participant|study) )*"
@@ -78,7 +79,7 @@ def outline_criteria(text: str) -> list[Criterion]:
     for first, last in pairwise(dict.fromkeys([0, *starts, len(lines)])):
         side = headings[first] or "inclusion"
         cohorts: tuple[str, ...] = ()
-        if headings[first]:
+        if headings[first] and not _has_its_criteria(text[lines[first].start : lines[first].end]):
             line, first = lines[first], first + 1
             cohorts = opening_cohorts(text[line.start : line.end], is_heading=True)
             criteria.append(Criterion(line.start, line.end, side, None, line.bullet, None, cohorts, True))
@@ -191,6 +192,15 @@ def _heading(words: str, bullet: str) -> Side | None:
     if bullet and word[0].islower() and label.strip() and not tail.lstrip().startswith(":"):
         return None
     return side
+
+
+def _has_its_criteria(words: str) -> bool:
+    """ "Exclusion criteria include pregnancy" opens a side, and is a criterion too."""
+    word = _SIDE_WORD.search(words)
+    tail = words[word.end() :] if word else ""
+    if tail.endswith(":") or (_LIST_FOLLOWS.search(f"{tail}:") and len(tail.split()) <= 2 * _LONGEST_LABEL):
+        return False
+    return bool(_LISTS.search(tail)) or len(tail.split()) > _LONGEST_LABEL
 
 
 def _announced(line: Line, text: str) -> Side | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from trialsift.model.text.rules import read_records, word_list
 
 _OF_A_NAME = frozenset({"dna", "rna", "viral", "load", "ratio", "antigen", "surface", "oral"})
-_INCREDIBLE = log(300)
+_INCREDIBLE, _HEAD_START = log(300), log(1.7)
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +26,8 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
         if not (usual := self.usual) or value <= 0:
             return self.units.get(unit, 1.0)
         oddities = {factor: abs(log(value * factor / usual)) for factor in self.units.values()}
+        # Hemoglobin's units lie close together, and the first is the commonest.
+        oddities[1] -= _HEAD_START
         # "Platelets 112/uL" has lost its thousands.
         is_credible = unit and oddities[self.units[unit]] < _INCREDIBLE
         return self.units[unit] if is_credible else min(oddities, key=oddities.__getitem__)

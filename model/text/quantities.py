@@ -14,7 +14,7 @@ _WORDS = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
 )  # fmt: skip
 _NUMBER = (
-    r"(?:\d{1,3}(?:[, ]000|,\d{3}(?!\d))+|\d+(?:\.\d+|,\d(?![\d,]| or))?|\.\d+|"
+    r"(?:0,\d{2,3}(?![\d,])|\d{1,3}(?:[, ]000|,\d{3}(?!\d))+|\d+(?:\.\d+|,\d\d?(?![\d,]| or))?|\.\d+|"
     rf"(?:{'|'.join(_WORDS)})\b(?: \(\d+\))?)"
 )
 _ROMANS = ("0", "i", "ii", "iii", "iv")
@@ -82,7 +82,7 @@ DATE = (
     rf"|(?:\d\d?(?:st|nd|rd|th)?[ -])?{_MONTH}\.?[ -](?:\d\d?(?:st|nd|rd|th)?,? )?(?:{_YEAR}|'\d\d)|{_YEAR}"
     rf"|'\d\d)(?![\d/]| ?(?:{_UNIT})(?![a-z]))"
 )
-_THOUSANDS = re.compile(r"[, ](?=\d{3})")
+_THOUSANDS = re.compile(r"(?<!^0)[, ](?=\d{3})")
 _DIGITS = re.compile(r"\d+")
 _SPELLINGS = [
     (re.compile(pattern), plain)

@@ -24,7 +24,7 @@ TNM = (
 
 _PART = re.compile(
     r"(?P<range>[-~]|to|through)?\W*(?:stage )?(?:(?P<numeral>iv|i{1,3}|[0-4]) ?(?P<letter>[a-d]"
-    r"(?!nd))?\d?i*|(?P<only>[b-d]))\b"
+    r"(?!nd))?\d?i*|(?<![a-z])(?P<only>[b-d]))\b"
 )
 _CATEGORY = re.compile(r"([tnm])((?:[\d+]|x|is|any|a)(?:(?!\(|[ ,]*[cp]?(?!\1)[tnm][\dxa+]).)*)")
 

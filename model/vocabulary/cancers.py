@@ -49,6 +49,8 @@ _OPPOSITES = (
     ("seminoma", "non-seminomatous germ cell tumor"),
     ("cutaneous melanoma", "uveal melanoma"),
     ("colon cancer", "rectal cancer"),
+    ("low-grade serous ovarian cancer", "high-grade serous ovarian cancer"),
+    ("ductal carcinoma in situ", "invasive ductal carcinoma"),
     ("low-grade glioma", "high-grade glioma"),
     ("hepatocellular carcinoma", "cholangiocarcinoma"),
     ("nasopharyngeal cancer", "oropharyngeal cancer"),

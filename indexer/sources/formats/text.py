@@ -10,6 +10,8 @@ _MARKER = re.compile(r"(?:[-*]|(\d{1,3}\.)) +")
 _MARKER_STARTS = frozenset("-*0123456789")
 _MAX_NESTING_STEP = 4
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+# A few sponsors paste their criteria as HTML.
+_HTML_BREAK = re.compile(r"</?(?:p|ul|ol)>|</li>|<br ?/?>")
 _ENTITY = re.compile(r"&(?:amp;){0,9}(#?\w{1,8};)")
 
 
@@ -22,6 +24,8 @@ def plain_text(text: str) -> str:
     """A paragraph or a list item on each line, with two spaces for each level of nesting."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "</" in text:
+        text = _HTML_BREAK.sub("\n", text.replace("<li>", "\n- "))
     lines = []
     columns: list[int] = []  # where the text of each open list item starts
     for line in _WRAP.sub(" ", text).split("\n"):

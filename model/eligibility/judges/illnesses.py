@@ -73,6 +73,8 @@ class IllnessJudge:
             return False
         subtype = self.vocabulary[wanted]
         implied = [split_term(term) for term in subtype.implies]
+        if "resistant" in subtype.name and self.patient.relapsed is False:
+            return False
         if not implied or any(self.vocabulary.is_a(one, CANCER_DRUGS) for one, _ in implied):
             return None
         # A subtype that only adds markers, as triple-negative does.
@@ -171,9 +173,17 @@ def _is_a_case_of(own: str, asked: str, vocabulary: Vocabulary) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _subject(atom: Has, vocabulary: Vocabulary) -> str:
-    name = name_of(atom.id, vocabulary)
+    name = f"{' or '.join(atom.states)} {name_of(atom.id, vocabulary)}".strip()
     if atom.is_other:
-        name = "another cancer" if "siteless" in sorts_of(atom.id, vocabulary) else f"an earlier {name}"
+        sorts = sorts_of(atom.id, vocabulary)
+        opening = (
+            "other"
+            if atom.states or "cancer" not in sorts
+            else "another"
+            if "siteless" in sorts
+            else "an earlier"
+        )
+        name = f"{opening} {name}"
     grade = f" of grade {atom.least_grade} or more" if atom.least_grade else ""
     window = f" within {period(atom.within_days)}" if atom.within_days else ""
-    return f"{' or '.join(atom.states)} {name}{grade}{window}".strip()
+    return f"{name}{grade}{window}"

@@ -243,3 +243,8 @@ def test_a_telephone_extension_is_kept():
     from_xml = parse_xml(FULL_XML.replace(b"</phone>", b"</phone><phone_ext>42</phone_ext>"))
     assert from_xml == parse_json(as_json(FULL_JSON).replace(b'"phone":', b'"phoneExt": "42", "phone":'))
     assert from_xml.sites[0].contacts == [Contact("Desk", "555-0100", extension="42")]
+
+
+def test_criteria_pasted_as_html_become_lines():
+    pasted = "<ul><li>Age < 70</li></ul><p>Exclusion Criteria:</p><ul><li>Gout</li></ul>"
+    assert plain_text(pasted) == "- Age < 70\nExclusion Criteria:\n- Gout"

@@ -92,3 +92,18 @@ LINES = st.sampled_from(["Inclusion Criteria:", "Exclusion criteria", "Part 2 Ex
 def test_no_criterion_is_lost_or_doubled(lines):
     kept = "\n".join(split_criteria("\n".join(lines))).splitlines()
     assert sorted(line for line in kept if "item" in line) == sorted(line for line in lines if "item" in line)
+
+
+@pytest.mark.parametrize(
+    "exclusions",
+    [
+        "Exclusion Criteria:\n- Exclusion criteria include pregnancy",
+        "The exclusion criteria were pregnancy, sepsis and dementia.",
+        "Exclusion criteria: (i) pregnancy, (ii) sepsis",
+        "General Exclusion Criteria highlights:\n- pregnancy",
+    ],
+)
+def test_criteria_on_a_headings_line_are_criteria(exclusions):
+    text = f"- adult\n{exclusions}"
+    [line] = [line for line in outline_criteria(text) if "pregnancy" in text[line.start : line.end]]
+    assert (line.side, line.is_heading) == ("exclusion", False)
