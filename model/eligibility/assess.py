@@ -198,9 +198,10 @@ class Assessor:
             return
         deciding.sort(key=lambda leaf: not self._answer(leaf[0]).fact)
         first, is_wanted = deciding[0]
-        answers = [self._answer(atom) for atom, wanted in deciding if wanted == is_wanted or value is None]
+        atoms = [atom for atom, wanted in deciding if wanted == is_wanted or value is None]
+        answers = list(map(self._answer, atoms))
         item.id, item.fact = answers[0].id, "; ".join(dict.fromkeys(one.fact for one in answers if one.fact))
-        subjects = [one.subject for one in answers]
+        subjects = _subjects(atoms, answers)
         if value is None:
             is_wait = item.fact and (is_a_wait(first) or (isinstance(first, Received) and first.is_ongoing))
             item.reason = (
@@ -209,9 +210,13 @@ class Assessor:
                 else f"Not settled: {_listed(subjects, 'or')}"
             )
         elif value:
-            item.reason = f"{'Fits' if is_wanted else 'Is clear of'} {_listed(subjects, 'and')}"
+            is_exempt = (
+                isinstance(first, Received) and first.unless and item.fact.startswith(("had ", "is on "))
+            )
+            verb = "Fits" if is_wanted else "Falls under an exception to" if is_exempt else "Is clear of"
+            item.reason = f"{verb} {_listed(subjects, 'and')}"
         elif is_wanted:
-            verb = "Is for" if isinstance(first, Diagnosed | Staged) else "Needs"
+            verb = "Is for" if all(isinstance(atom, Diagnosed | Staged) for atom in atoms) else "Needs"
             item.reason = f"{verb} {_listed(subjects, 'or' if _is_choice(requirement, first) else 'and')}"
         else:
             item.reason = f"Excludes {_listed(subjects, 'and')}"
@@ -254,6 +259,14 @@ class Assessor:
             is_recent = isinstance(atom, Received) and (atom.within_days or atom.is_ongoing)
             if not (answer.fact or is_recent) and self._is_named(atom):
                 yield _question(atom, answer.id)
+
+
+def _subjects(atoms: list[Atom], answers: list[Answer]) -> list[str]:
+    """Of several limits on one measure, the first is the rule and the others are leeway."""
+    subjects: dict[object, str] = {}
+    for atom, answer in zip(atoms, answers, strict=True):
+        subjects.setdefault(atom.names if isinstance(atom, Measured) else atom, answer.subject)
+    return list(subjects.values())
 
 
 def _question(atom: Atom, missing: str) -> Question:

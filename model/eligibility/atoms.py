@@ -110,7 +110,9 @@ def exemption_of(token: Token, is_sure: bool) -> Exemption:
 
 
 def states_of(token: Token) -> tuple[State, ...]:
-    return tuple(filter(token.context.__contains__, STATES))
+    """A "current" illness need only be there."""
+    said = filter(token.context.__contains__, STATES)
+    return tuple(state for state in said if "ongoing" not in token.context[state].roles)
 
 
 def setting_of(token: Token) -> Setting:
@@ -149,7 +151,9 @@ def _treatment(token: Token) -> Requirement:
     ):
         return UNREAD
     setting = setting_of(token)
-    is_ongoing = "ongoing" in context and "prior" not in context
+    # An everyday drug with no word of the past is one that the patient takes.
+    is_everyday = token.kind == "drug" and "cancer drug" not in token.roles and "time" not in context
+    is_ongoing = ("ongoing" in context or is_everyday) and "prior" not in context
     if "brief" in context:
         # Whoever has had no more than a cycle has not seen it fail.
         return all_of((Not(Received(name, setting, has_failed=True)), UNREAD))

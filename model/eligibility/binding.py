@@ -49,6 +49,7 @@ def bind_sentence(tokens: list[Token], text: Text, is_title: bool) -> None:
 def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> None:
     kinds = {token.kind for token in tokens}
     if "disease" in kinds:
+        _unbind_later_negatives(tokens)
         _bind_denied_organs(tokens, vocabulary)
     if not kinds.isdisjoint(TREATMENTS):
         _bind_compounds(tokens, vocabulary)
@@ -76,6 +77,15 @@ def _bind_unfitness(tokens: list[Token]) -> None:
                 if token.start >= treatment.start and token.kind in TREATMENTS:
                     token.context["unfit"] = verdict
                     verdict.absorb()
+
+
+def _unbind_later_negatives(tokens: list[Token]) -> None:
+    """An infection tests negative, but "NSCLC with negative margins" denies no cancer."""
+    for token in tokens:
+        cue = token.context.get("negation") if token.kind == "disease" else None
+        is_adjective = cue is not None and cue.start > token.start and "result" in cue.roles
+        if cue and is_adjective and ("cancer" in token.roles or "with" in cue.gap):
+            del token.context["negation"]
 
 
 def _bind_denied_organs(tokens: list[Token], vocabulary: Vocabulary) -> None:
@@ -188,16 +198,12 @@ def _bind_compounds(tokens: list[Token], vocabulary: Vocabulary) -> None:
                 wider.absorb()
                 token = narrower
             heads = [token]
-        elif (
-            heads
-            and "including" in token.roles
-            and heads[0].kind == "therapy"
-            and token.end - token.start == len("containing")
-        ):
-            continue
         elif not (
             is_linked
-            and (token.kind == "extent" or not token.roles.isdisjoint(("prior", "any of", "bound", ":")))
+            and (
+                token.kind == "extent"
+                or not token.roles.isdisjoint(("prior", "any of", "bound", ":", "containing"))
+            )
         ):
             heads = []
 

@@ -26,7 +26,6 @@ from trialsift.model.eligibility.requirements import (
     any_of,
     in_doubt,
     leaves,
-    negated,
     rewritten,
 )
 from trialsift.model.eligibility.statements import Statement
@@ -47,7 +46,7 @@ def reconcile(
     """`subjects` are the diseases that the trial is about."""
     lines = [line for line in eligibility.criteria if line.requirement and line.requirement != UNREAD]
     permitted = list(dict.fromkeys(one for statement in statements for one in statement.permitted))
-    leeway = [one for statement in statements for one in statement.leeway if isinstance(one, Measured)]
+    leeway = [one for statement in statements for one in statement.leeway]
     asked = [
         (line, leaf) for line in lines for leaf in leaves(line.requirement or UNREAD) if _can_clash(leaf)
     ]
@@ -74,20 +73,24 @@ class _Rest:
     others: list[Leaf]
     titled: list[Leaf]
     permitted: list[Exemption]
-    leeway: list[Measured]
+    leeway: list[tuple[Measured, Requirement]]
     subjects: list[str]
     vocabulary: Vocabulary
 
     def settle(self, atom: Atom, is_wanted: bool) -> Requirement | None:
         own, leaf = atom if is_wanted else Not(atom), (atom, is_wanted)
         if isinstance(atom, Measured):
-            looser = [one for one in self.leeway if one.names == atom.names and one != atom]
-            return _or_maybe(own, [one if is_wanted else negated(one) for one in looser])
+            looser = [
+                all_of((limit if is_wanted else Not(limit), case))
+                for limit, case in self.leeway
+                if limit.names == atom.names and limit != atom
+            ]
+            return any_of((own, *looser)) if looser else None
         if _is_numbered(leaf) and (
             rivals := [one for one in self.others if _is_numbered(one) and one != leaf]
         ):
             # Several lists of stages are each for another sort of patient.
-            return _or_maybe(own, [one for one, _ in rivals])
+            return any_of((own, all_of((any_of(one for one, _ in rivals), UNREAD))))
         if is_wanted or not isinstance(atom, Exemptable):
             return in_doubt(own) if self._clashes(leaf) else None
         if isinstance(atom, Has) and any(self.vocabulary.is_a(one, atom.id) for one in self.subjects):
@@ -169,10 +172,6 @@ class _Rest:
 def _share_a_drug(wanted: str, barred: str, vocabulary: Vocabulary) -> bool:
     are_drugs = all("cancer drug" in sorts_of(one, vocabulary) for one in (wanted, barred))
     return are_drugs and wanted not in WIDE_CLASSES and not vocabulary.is_a(barred, wanted)
-
-
-def _or_maybe(own: Requirement, rivals: list[Requirement]) -> Requirement | None:
-    return any_of((own, all_of((any_of(rivals), UNREAD)))) if rivals else None
 
 
 def _can_clash(leaf: Leaf) -> bool:

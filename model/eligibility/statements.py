@@ -13,11 +13,15 @@ from trialsift.model.eligibility.exemptions import excepting, exemptions_in, per
 from trialsift.model.eligibility.leads import Lead, inherit, lead_of
 from trialsift.model.eligibility.requirements import (
     UNREAD,
+    Carries,
     Diagnosed,
     Exemption,
+    Has,
+    Measured,
     Requirement,
     When,
     all_of,
+    any_of,
     in_doubt,
     leaves,
     negated,
@@ -40,8 +44,8 @@ class Statement(Struct, gc=False):
     # The cancers only say whom the line is about.
     is_case: bool = False
     permitted: list[Exemption] = []
-    # Looser limits for some patients, as "5 x ULN with liver metastases".
-    leeway: list[Requirement] = []
+    # Looser limits for some patients, as "5 x ULN with liver metastases", each with those patients.
+    leeway: list[tuple[Measured, Requirement]] = []
     # Every name, with what the line does to it.
     names: list[tuple[Token, Stance]] = []
     sentences: list[list[Token]] = []
@@ -124,7 +128,7 @@ class StatementReader:
 
     def _permit(self, clause: Clause, statement: Statement) -> None:
         statement.permitted += (exemption for exemption in exemptions_in(clause.body, True) if exemption.id)
-        statement.leeway += limits_in(clause.body)
+        statement.leeway += _leeway(clause.body)
         if statement.lead.stance == "want" and (statement.cancers or not statement.parts):
             statement.cancers += (
                 one for one in clause.body if "cancer" in one.roles and "other" not in one.context
@@ -144,7 +148,7 @@ class StatementReader:
         if statement.lead.stance == "want":
             statement.is_case |= not statement.cancers
             statement.cancers += wants.cancers
-        statement.leeway += limits_in(clause.body)
+        statement.leeway += _leeway([*tokens, *clause.body])
         if clause.stance == "want":
             # Whoever must meet a condition may enter.
             statement.permitted += _let_in(tokens)
@@ -155,14 +159,22 @@ class StatementReader:
         self, clause: Clause, tokens: list[Token], requirement: Requirement | None, statement: Statement
     ) -> Requirement | None:
         names = [token for token in tokens if token.kind in TARGETS]
-        bars_nothing = clause.stance == "want" and all(wanted for _, wanted in leaves(requirement or UNREAD))
-        if bars_nothing and statement.cancers and any(one.kind in ("disease", "marker") for one in names):
-            # The exception to "any solid tumor" is a bar.
-            statement.names += ((token, "bar") for token in names)
-            kept = [token for token in tokens if token.kind != "marker" or names[0].kind == "marker"]
-            return all_of(filter(None, (requirement, negated(any_present(_opening_names(kept))))))
+        if not names and any(":" in token.roles for token in tokens) and not tokens[-1].gap:
+            # The lines below give the exceptions.
+            return requirement
+        asked = list(leaves(requirement or UNREAD))
+        if clause.stance == "want" and all(is_wanted for _, is_wanted in asked):
+            markers = [atom.id for atom, _ in asked if isinstance(atom, Carries)]
+            is_narrower = any(self.vocabulary.is_a(one.id, own) for one in names if one.id for own in markers)
+            if is_narrower or (statement.cancers and any(one.kind in ("disease", "marker") for one in names)):
+                # The exception to "any solid tumor" or "a KRAS mutation" is a bar.
+                statement.names += ((token, "bar") for token in names)
+                kept = [token for token in tokens if token.kind != "marker" or names[0].kind == "marker"]
+                return all_of(filter(None, (requirement, negated(any_present(_opening_names(kept))))))
+            if markers and requirement:
+                requirement = all_of((requirement, UNREAD))
         statement.names += ((token, "permit") for token in names)
-        statement.leeway += limits_in(tokens)
+        statement.leeway += _leeway(tokens)
         return requirement and excepting(requirement, tokens, self.vocabulary)
 
 
@@ -178,6 +190,17 @@ def _let_in(tokens: list[Token]) -> list[Exemption]:
         if token.kind in NAMES
         and (token.kind not in TREATMENTS or token.context.keys() & {"prior", "ongoing"})
     ]
+
+
+def _leeway(tokens: list[Token]) -> list[tuple[Measured, Requirement]]:
+    limits = [one for one in limits_in(tokens) if isinstance(one, Measured)]
+    illnesses = [one for one in tokens if limits and one.kind == "disease"]
+    is_clear = illnesses and all(
+        one.polarity == "positive" and "cancer" not in one.roles for one in illnesses
+    )
+    has_rival = any("or" in one.roles for one in tokens)
+    case = any_of(Has(one.id) for one in illnesses) if is_clear else UNREAD
+    return [(limit, in_doubt(case) if has_rival else case) for limit in limits]
 
 
 def _only_explains(tokens: list[Token]) -> bool:

@@ -85,7 +85,10 @@ def wants_in(tokens: list[Token], vocabulary: Vocabulary, is_title: bool = False
         for own, run in _by_cancer(terms, vocabulary)
         if (joined := _joined([term for term in run if term.sort != "cancer"]))
     ]
-    if not is_title and (len(asked) < len(tokens) or any(map(is_unread, tokens))):
+    if not is_title and (
+        len(asked) < len(tokens)
+        or any(is_unread(one) and (one.gap or "both" not in one.roles) for one in tokens)
+    ):
         parts.append(UNREAD)
     return Wants(
         all_of(parts) if parts else None,

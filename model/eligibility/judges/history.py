@@ -74,9 +74,8 @@ class HistoryJudge:
             names = ", ".join(dict.fromkeys(in_a_sentence(one.name) for own, one in found if own is value))
             first = next(one for own, one in found if own is value)
             is_wait = value and (is_a_wait(atom) or (atom.is_ongoing and first in self.drugs))
-            return Answer(
-                None if is_wait else value, subject, "treated" if is_any else first.id, f"had {names}"
-            )
+            fact = f"{'is on' if first.outcome == 'ongoing' and ',' not in names else 'had'} {names}"
+            return Answer(None if is_wait else value, subject, "treated" if is_any else first.id, fact)
         return (
             self._without_any(atom, subject)
             if is_any
@@ -86,10 +85,11 @@ class HistoryJudge:
     def _without_any(self, atom: Received, subject: str) -> Answer:
         patient = self.patient
         if patient.treated and not any(one.line for one in self.drugs):
-            is_plain = (
-                atom.within_days is None
-                and not atom.is_ongoing
-                and all(one.setting == "early" and patient.stage == "advanced" for one in atom.unless)
+            is_recent = atom.within_days is not None or atom.is_ongoing
+            has_failed = patient.relapsed or (patient.prior_lines or 0) > 1
+            is_plain = not is_recent and all(
+                (one.is_brief and has_failed) or (one.setting == "early" and patient.stage == "advanced")
+                for one in atom.unless
             )
             fits = atom.setting in ("", "current") or atom.setting == patient.stage
             is_sure = is_plain and fits and (not atom.has_failed or patient.relapsed) and not self.drugs
@@ -107,11 +107,9 @@ class HistoryJudge:
             or (patient.treated is False and atom.setting in ("current", "advanced"))
         )
         if is_none or (atom.setting == "advanced" and patient.stage == "early"):
+            unfitting = "none so recent" if atom.within_days else "none of that kind"
             return Answer(
-                False,
-                subject,
-                "treated",
-                "none for the disease as it stands" if self.drugs else "no systemic therapy so far",
+                False, subject, "treated", unfitting if self.drugs else "no systemic therapy so far"
             )
         return Answer(None, subject, "treated")
 
