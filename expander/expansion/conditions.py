@@ -27,7 +27,7 @@ _KEPT_TRIALS = 5
 _BASELINE = 0.8
 # A condition with less weight than this is too faint a guess to bring hits.
 _LEAST_OFFERED = 0.2
-_USUAL_RARITY = 8.0
+_USUAL_RARITY = 5.0
 # With "signs and symptoms" and "disease".
 _SAYS_NOTHING = frozenset({*BASKETS, *SITELESS_CANCERS, "D012816", "D004194"})
 

@@ -14,7 +14,7 @@ MOST_WORDS = 60
 # A denial or a relative's illness may have been misread, so its words still count a little.
 _DOUBTED = 0.3
 # A word that hardly any trial has is more often a name or a slip than a new drug.
-_UNLISTED_RARITY = 6.0
+_UNLISTED_RARITY = 3.0
 
 
 def weighted_words(query: Query) -> dict[str, float]:
@@ -55,6 +55,13 @@ def _said_and_doubted(query: Query) -> tuple[str, str]:
         said = [text, *(one.name for one in held if not one.end or one.id == query.diagnosis)]
     else:
         # A concept's own name rather than the typed one, so that every name of it ranks alike.
-        said = [*query.other_words, *(one.name for one in held)]
+        said = [*_unread_words(query), *(one.name for one in held)]
     # A panel lists the genes that it did not find by the hundred.
     return " ".join(said), " ".join(one.name for one in doubted if one.kind not in MARKER_KINDS)
+
+
+def _unread_words(query: Query) -> list[str]:
+    """The typed words that no concept or fact stands for, even if the reader passed over them."""
+    read = [*((one.start, one.end) for one in query.concepts if one.end), *query.patient.spans.values()]
+    typed = set(words_in(query.words))
+    return [word for word in words_in(blank(query.text, read)) if word in typed]

@@ -1,9 +1,12 @@
 """How much of what a trial names the patient has, as features for the second pass."""
 
-from math import tanh
+from collections.abc import Iterable
+from math import fsum, tanh
 
 from trialsift.expander.expansion.case import Case
 from trialsift.indexer.generations.digest import Names
+from trialsift.model.concepts import split_term
+from trialsift.model.vocabulary.derived import gene_of
 
 OVERLAP_FEATURES = (
     "overlap.conditions",
@@ -11,11 +14,19 @@ OVERLAP_FEATURES = (
     "overlap.whole_conditions",
     "overlap.whole_title",
     "overlap.whole_inclusion",
+    "overlap.salience",
+    "overlap.diagnosis",
+    "overlap.few_diseases",
+    "overlap.gene_headline",
+    "overlap.gene_inclusion",
     "overlap.none_denied",
     "overlap.none_excluded",
 )
 # With this many names that the patient lacks, a section earns half of what it earns with none.
 _USUAL_CONDITIONS, _USUAL_IN_TITLE, _USUAL_IN_CRITERIA = 2, 3, 8
+_USUAL_DISEASES = 3
+# How much speaks for a supertype of the patient's disease, and for a headline that names no known disease.
+_SUPERTYPE, _UNREAD_SALIENCE = 0.7, 0.3
 
 
 class Overlap:
@@ -27,19 +38,37 @@ class Overlap:
         self._own = self._stated.union(*map(case.vocabulary.ancestors, present))
         self._likely = self._own.union(case.expansion.likely)
         self._denied = {one.id for one in concepts if one.role == "ignored"} - self._own
+        self._vocabulary, self._diagnosis = case.vocabulary, case.query.diagnosis
+        self._genes = {marker.gene for marker in case.markers if marker.polarity == "positive"}
+        self._salience: dict[str, float] = {}
+        for disease, salience in sorted(case.query.salience.items(), key=lambda item: item[1]):
+            self._salience |= dict.fromkeys(case.vocabulary.ancestors(disease), _SUPERTYPE * salience)
+        for disease, salience in case.query.salience.items():
+            self._salience[disease] = max(salience, self._salience.get(disease, 0.0))
 
     def features(self, names: Names) -> tuple[float, ...]:
         """In the order of `OVERLAP_FEATURES`. Each is from 0 to 1, and more is better."""
         conditions = names.conditions or names.title
+        headline = {*names.title, *names.conditions}
+        diseases = [one for one in headline if (known := self._vocabulary.get(one)) and known.kind == "disease"]
+        salience = fsum(self._salience.get(one, 0.0) for one in diseases)
         return (
             tanh(len(self._own.intersection(conditions)) / 2),
             tanh(len(self._stated.intersection(names.inclusion)) / 3),
             self._wholeness(conditions, _USUAL_CONDITIONS),
             self._wholeness(names.title, _USUAL_IN_TITLE),
             self._wholeness(names.inclusion, _USUAL_IN_CRITERIA),
+            salience / len(diseases) if diseases else _UNREAD_SALIENCE,
+            any(self._vocabulary.is_a(one, self._diagnosis or "") for one in diseases),
+            _USUAL_DISEASES / (_USUAL_DISEASES + len(diseases)),
+            self._names_a_gene(headline),
+            self._names_a_gene(names.inclusion),
             self._denied.isdisjoint(conditions),
             self._stated.isdisjoint(names.exclusion),
         )
+
+    def _names_a_gene(self, terms: Iterable[str]) -> bool:
+        return bool(self._genes) and any(gene_of(one) in self._genes and split_term(one)[1] == "positive" for one in terms)
 
     def _wholeness(self, names: tuple[str, ...], usual: int) -> float:
         """A section that names nothing says nothing."""

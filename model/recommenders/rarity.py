@@ -1,4 +1,4 @@
-"""How rare each word is in the registry's trials. `trialsift train words` counts them."""
+"""How rare and telling each word is in the registry's trials. `trialsift train words` counts them."""
 
 import gzip
 import re
@@ -16,7 +16,7 @@ _WORD = re.compile(r"[a-zß-öø-ɏα-ω][a-z0-9ß-öø-ɏα-ω]{1,39}")
 
 class StoredRarities(msgspec.Struct):
     format: Literal[1]
-    # Words joined by spaces, under their inverse document frequency. Those too common to tell have 0.
+    # Words joined by spaces, under their weight. Those too common to tell have 0.
     words: dict[float, str]
 
 

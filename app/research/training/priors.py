@@ -93,6 +93,11 @@ PRIOR_WEIGHTS = {
     "overlap.whole_conditions": 0.5,
     "overlap.whole_title": 0.5,
     "overlap.whole_inclusion": 0.5,
+    "overlap.salience": 0.5,
+    "overlap.diagnosis": 0.3,
+    "overlap.few_diseases": 0.3,
+    "overlap.gene_headline": 0.3,
+    "overlap.gene_inclusion": 0.3,
     "overlap.none_denied": 0.5,
     "overlap.none_excluded": 0.3,
 }
