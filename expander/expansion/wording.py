@@ -55,13 +55,6 @@ def _said_and_doubted(query: Query) -> tuple[str, str]:
         said = [text, *(one.name for one in held if not one.end or one.id == query.diagnosis)]
     else:
         # A concept's own name rather than the typed one, so that every name of it ranks alike.
-        said = [*_unread_words(query), *(one.name for one in held)]
+        said = [*query.other_words, *(one.name for one in held)]
     # A panel lists the genes that it did not find by the hundred.
     return " ".join(said), " ".join(one.name for one in doubted if one.kind not in MARKER_KINDS)
-
-
-def _unread_words(query: Query) -> list[str]:
-    """The typed words that no concept or fact stands for, even if the reader passed over them."""
-    read = [*((one.start, one.end) for one in query.concepts if one.end), *query.patient.spans.values()]
-    typed = set(words_in(query.words))
-    return [word for word in words_in(blank(query.text, read)) if word in typed]

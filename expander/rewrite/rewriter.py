@@ -24,11 +24,15 @@ from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
 from trialsift.model.patient_json import patient_json
 from trialsift.model.query import MAX_QUERY_CHARACTERS, NO_EDITS, Edits, QueryConcept
+from trialsift.indexer.generations.neighbours import Neighbours
+from trialsift.model.recommenders import Recommender
 from trialsift.model.tags.checks import Clause
 
 MAX_CLAUSES = 1_000
 MAX_EXPANDED_CHARACTERS = 2 * MAX_QUERY_CHARACTERS
 MAX_CONCEPTS = 20
+# Recommending conditions and the second pass each ask the engine; further clauses of a request do without.
+MAX_LOOKUPS = 20
 
 
 class Options(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,6 +49,19 @@ class Options(msgspec.Struct, forbid_unknown_fields=True):
     name: str | None = msgspec.field(default=None, name="_name")
 
 
+class _Rationed:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge, self._lookups = knowledge, 0
+        self.vocabulary, self.count = knowledge.vocabulary, knowledge.count
+
+    def recommender(self, name: str | None = None) -> Recommender | None:
+        return self._knowledge.recommender(name)
+
+    def neighbours(self, query: Clause, size: int) -> Neighbours:
+        self._lookups += 1
+        return self._knowledge.neighbours(query, size) if self._lookups <= MAX_LOOKUPS else []
+
+
 class Rewriter:
     """For one request: its limits hold over all the queries that it is given."""
 
@@ -57,7 +74,7 @@ class Rewriter:
         is_own_index: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self._is_own_index = is_own_index
-        self.knowledge = knowledge
+        self.knowledge: Knowledge = _Rationed(knowledge)
         self.arm = arm
         self.matcher = matcher or TagMatcher(knowledge.vocabulary)
         self._clauses = self._characters = 0

@@ -39,8 +39,10 @@ class Stage(NamedTuple):
     unjudged_share: float
 
 
-FIRST = Stage(~_IS_SECOND, 0.08, 2.0, 0.45)
-SECOND = Stage(_IS_SECOND, 0.02, 4.0, 0.1)
+FIRST = Stage(~_IS_SECOND, 0.03, 3.0, 0.6)
+SECOND = Stage(_IS_SECOND, 0.03, 3.0, 0.1)
+# Outside oncology the engine's score rests on words, and says less of who can enter.
+GENERAL_SECOND = Stage(_IS_SECOND, 0.006, 7.0, 0.05)
 
 
 class _Pairs(NamedTuple):
@@ -58,7 +60,8 @@ def fit(topics: list[Topic]) -> dict[str, float]:
         every = [(topic.values, topic.grades) for topic in topics]
         first = _fit_stage(FIRST, every, priors * FIRST.free, least)
         windows = [_window(topic, first) for topic in topics]
-        weights = _fit_stage(SECOND, windows, first + priors * SECOND.free, least)
+        second = SECOND if topics[0].profile.startswith("cancer") else GENERAL_SECOND
+        weights = _fit_stage(second, windows, first + priors * second.free, least)
     return {name: round(float(weight), 3) for name, weight in zip(FEATURES, weights, strict=True)}
 
 
