@@ -1,13 +1,15 @@
 """What a trial's whole checklist says of the patient's chance to enter, as features for the second pass."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 from trialsift.expander.expansion.case import Case
 from trialsift.indexer.generations.digest import Demands
-from trialsift.model.concepts import PLATINUM_RESISTANCE
+from trialsift.model.concepts import CANCER_DRUGS, PLATINUM_RESISTANCE, split_term
 from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.judges.answer import Truth, opposite
 from trialsift.model.eligibility.requirements import (
+    ANY_TREATMENT,
     AllOf,
     AnyOf,
     Atom,
@@ -22,6 +24,8 @@ from trialsift.model.eligibility.requirements import (
     When,
     leaves,
 )
+from trialsift.model.patient import Patient
+from trialsift.model.vocabulary.table import Vocabulary
 
 _ASKED = ("marker", "drug", "finding", "stage", "therapy")
 _NEEDED = ("marker", "drug", "finding", "diagnosis")
@@ -47,6 +51,7 @@ class _Outcome(NamedTuple):
 
 
 _PLAIN = {value: _Outcome(value) for value in (True, False, None)}
+_UNKNOWN = _PLAIN[None]
 
 
 class Entry:
@@ -60,6 +65,7 @@ class Entry:
         diagnosis = case.query.diagnosis
         self._diagnosis = {diagnosis, *vocabulary.ancestors(diagnosis)} if diagnosis else set()
         self._had = {one for drug in case.prior for one in drug.with_classes}
+        self._is_at_stake = cache(partial(_is_at_stake, _kin(patient, vocabulary), vocabulary))
 
     def features(self, demands: Demands) -> tuple[float, ...]:
         """Of the best cohort, in the order of `ENTRY_FEATURES`. Each is from 0 to 1, and more is better."""
@@ -70,6 +76,8 @@ class Entry:
         passes, failed, asks, needs = 0, [], _NOTHING, _NOTHING
         for requirement in asked:
             outcome = self._outcome(requirement)
+            if outcome is _UNKNOWN:
+                continue
             if outcome.value:
                 passes += 1
             elif outcome.value is False:
@@ -93,6 +101,13 @@ class Entry:
         return any(isinstance(atom, Diagnosed | Carries | Received | Staged) for atom, _ in leaves(failed))
 
     def _outcome(self, requirement: Requirement) -> _Outcome:
+        # Most of a protocol bars illnesses and drugs that the chart does not speak of.
+        if type(requirement) is Not:
+            atom = requirement.atom
+            if (type(atom) is Has or type(atom) is Received) and not self._is_at_stake(atom.id):
+                return _UNKNOWN
+        elif type(requirement) is Unread:
+            return _UNKNOWN
         outcome = self._outcomes.get(requirement)
         if outcome is None:
             outcome = self._outcomes[requirement] = self._judge(requirement)
@@ -138,7 +153,22 @@ class Entry:
         return ""
 
 
+def _kin(patient: Patient, vocabulary: Vocabulary) -> set[str]:
+    """The illnesses and treatments that the chart speaks of, with all that each is a case of."""
+    facts = (patient.diagnosis, *patient.findings, *patient.therapies, *patient.medications, *patient.never_had)
+    stated = [vocabulary[fact.id] for fact in facts if fact]
+    ids = {split_term(term)[0] for concept in stated for term in (concept.id, *concept.implies)}
+    return ids.union(*map(vocabulary.ancestors, ids), (ANY_TREATMENT, CANCER_DRUGS))
+
+
+def _is_at_stake(kin: set[str], vocabulary: Vocabulary, barred: str) -> bool:
+    """Whether a bar could fail. A regimen or a subtype may do so by its parts."""
+    return barred in kin or bool((concept := vocabulary.get(barred)) and concept.implies)
+
+
 def _joined(parts: list[_Outcome], needs_all: bool) -> _Outcome:
+    if parts.count(_UNKNOWN) == len(parts):
+        return _UNKNOWN
     values = [part.value for part in parts]
     decisive = not needs_all
     value = decisive if decisive in values else None if None in values else needs_all

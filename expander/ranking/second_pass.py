@@ -15,7 +15,8 @@ from trialsift.expander.ranking.weights import weights_for
 from trialsift.indexer.generations.digest import Digest
 from trialsift.model.tags.checks import Clause
 
-WINDOW = 100
+# Three pages. A window of 100 gains 0.01 of nDCG at most, and of 200 loses recall.
+WINDOW = 60
 SECOND_FEATURES = ENTRY_FEATURES + OVERLAP_FEATURES
 
 

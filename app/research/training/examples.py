@@ -29,7 +29,7 @@ UNJUDGED = -1
 # Unjudged trials this high in the list are examples too, so that junk nobody judged has a cost.
 _UNJUDGED_DEPTH = 600
 # Whatever the fitted weights, their window is nearly all among this many.
-_CHECKED_DEPTH = 250
+_CHECKED_DEPTH = 200
 _LEAST_SHARE = 0.1
 
 

@@ -11,6 +11,10 @@ from trialsift.expander.ranking.second_pass import WINDOW
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
 from trialsift.indexer.loading.jobs import rebuild
+from trialsift.expander.expansion.case import Case
+from trialsift.expander.ranking.entry import ENTRY_FEATURES, Entry
+from trialsift.model.eligibility.assess import Assessor
+from trialsift.model.eligibility.requirements import decode_eligibility
 from trialsift.model.trial import Intervention, Site, Trial
 
 DRUG = [Intervention("ABC-123", "DRUG")]
@@ -118,3 +122,27 @@ def test_a_good_checklist_does_not_lift_a_trial_of_no_known_place_above_those_in
     filters = Filters(near=find_place("Seattle"), within_km=50)
     found = searcher.ranked_ids(SearchRequest("mesothelioma, ECOG 2", filters=filters))
     assert [nct_id for nct_id, _ in found] == ["NEAR", "UNPLACED"]
+
+
+@pytest.mark.parametrize(
+    "q",
+    [
+        "58F NSCLC EGFR L858R, progressed on Tagrisso, with brain metastases and interstitial lung disease",
+        "metastatic colon cancer after fluorouracil, leucovorin and oxaliplatin; HIV; prior pembrolizumab",
+        "breast cancer, ER negative, PR negative, HER2 negative, untreated, ECOG 3",
+    ],
+)
+def test_the_second_pass_sees_a_failure_just_where_the_checklist_does(searcher, q):
+    generation = searcher.generation()
+    case = Case(searcher.expand(q), generation.vocabulary)
+    assessor, entry = Assessor(case.query.patient, case.vocabulary), Entry(case)
+    ranked = {
+        one.nct_id: entry.features(one.digest.demands)[ENTRY_FEATURES.index("entry.no_failure")]
+        for one in generation.neighbours({"match_all": {}}, 100)
+    }
+    shown = {
+        one.nct_id: not assessor.tally(decode_eligibility(one.eligibility)).fails
+        for one in searcher.trials(list(ranked))
+    }
+    assert ranked == shown
+    assert set(shown.values()) == {True, False}
