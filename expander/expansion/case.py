@@ -1,9 +1,12 @@
 """An expansion as evidence to look for: the diagnosis, the markers, and the rest."""
 
+from functools import cached_property
+
 from trialsift.expander.expansion.arms import AdditionKind, Expansion
 from trialsift.expander.expansion.drivers import by_importance
 from trialsift.expander.expansion.expand import leading_concepts
 from trialsift.model.concepts import MARKER_KINDS
+from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.tags.signs import ConceptSigns, DiseaseSigns, DrugSigns, MarkerSigns
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -41,6 +44,11 @@ class Case:
             taken = [*query.patient.medications, *taken]
         had = dict.fromkeys(one.id for one in taken if vocabulary[one.id].kind == "drug")
         self.prior = [DrugSigns(drug, vocabulary, ()) for drug in had]
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        """One for ranking and explaining, so that each criterion is judged once."""
+        return Assessor(self.query.patient, self.vocabulary)
 
     def _added(self, kind: AdditionKind, origin: str) -> list[str]:
         return [addition.id for addition in self.expansion.added(kind) if addition.origin == origin]

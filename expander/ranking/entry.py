@@ -6,7 +6,6 @@ from typing import NamedTuple
 from trialsift.expander.expansion.case import Case
 from trialsift.indexer.generations.digest import Demands
 from trialsift.model.concepts import CANCER_DRUGS, PLATINUM_RESISTANCE, split_term
-from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.judges.answer import Truth, opposite
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
@@ -50,6 +49,17 @@ class _Outcome(NamedTuple):
     needs: frozenset[str] = _NOTHING
 
 
+class _Sum(NamedTuple):
+    """The outcomes of a cohort's criteria."""
+
+    criteria: int
+    passes: int = 0
+    fails: int = 0
+    has_firm_failure: bool = False
+    asks: frozenset[str] = _NOTHING
+    needs: frozenset[str] = _NOTHING
+
+
 _PLAIN = {value: _Outcome(value) for value in (True, False, None)}
 _UNKNOWN = _PLAIN[None]
 
@@ -60,7 +70,7 @@ class Entry:
     def __init__(self, case: Case) -> None:
         patient, vocabulary = case.query.patient, case.vocabulary
         self._vocabulary = vocabulary
-        self._assessor = Assessor(patient, vocabulary)
+        self._assessor = case.assessor
         self._outcomes: dict[Requirement, _Outcome] = {}
         diagnosis = case.query.diagnosis
         self._diagnosis = {diagnosis, *vocabulary.ancestors(diagnosis)} if diagnosis else set()
@@ -69,11 +79,12 @@ class Entry:
 
     def features(self, demands: Demands) -> tuple[float, ...]:
         """Of the best cohort, in the order of `ENTRY_FEATURES`. Each is from 0 to 1, and more is better."""
-        cohorts = [demands.common + own for own in demands.by_cohort] or [demands.common]
-        return max((self._of_cohort(asked, demands.unread) for asked in cohorts), key=_preference)
+        common = self._sum(demands.common, _Sum(demands.unread))
+        cohorts = [self._sum(own, common) for own in demands.by_cohort] or [common]
+        return max(map(_features, cohorts), key=_preference)
 
-    def _of_cohort(self, asked: tuple[Requirement, ...], unread: int) -> tuple[float, ...]:
-        passes, failed, asks, needs = 0, [], _NOTHING, _NOTHING
+    def _sum(self, asked: tuple[Requirement, ...], start: _Sum) -> _Sum:
+        count, passes, fails, is_firm, asks, needs = start
         for requirement in asked:
             outcome = self._outcome(requirement)
             if outcome is _UNKNOWN:
@@ -81,20 +92,10 @@ class Entry:
             if outcome.value:
                 passes += 1
             elif outcome.value is False:
-                failed.append(requirement)
+                fails, is_firm = fails + 1, is_firm or self._is_firm(requirement)
             if outcome.asks or outcome.needs:
                 asks, needs = asks | outcome.asks, needs | outcome.needs
-        unknown = len(asked) + unread - passes - len(failed)
-        return (
-            not failed,
-            not any(map(self._is_firm, failed)),
-            len(failed) <= 1,
-            passes / (len(asked) + unread + 1),
-            _USUAL_UNKNOWN / (_USUAL_UNKNOWN + unknown) if asked or unread else 0.5,
-            # What a trial asks for earns it nothing if the patient cannot enter.
-            *(kind in asks and not failed for kind in _ASKED),
-            *(kind not in needs for kind in _NEEDED),
-        )
+        return _Sum(count + len(asked), passes, fails, is_firm, asks, needs)
 
     def _is_firm(self, failed: Requirement) -> bool:
         """A diagnosis, a marker, a stage or a past treatment will not change, as a blood count may."""
@@ -120,15 +121,19 @@ class Entry:
             )
         if isinstance(requirement, Not):
             return _PLAIN[opposite(self._assessor.holds(requirement.atom))]
-        if isinstance(requirement, When) and self._assessor.holds(requirement.case):
-            return self._outcome(requirement.then)
+        if isinstance(requirement, When):
+            then = self._outcome(requirement.then)
+            if then is _UNKNOWN or self._assessor.holds(requirement.case):
+                return then
         value = self._assessor.holds(requirement)
         if value is False or isinstance(requirement, When | Unread):
             return _PLAIN[value]
         if isinstance(requirement, Diagnosed) and any(map(self._follows_a_drug_had, requirement.ids)):
             return _Outcome(value, asks=frozenset({"drug"}))
-        kind = frozenset(filter(None, [self._kind(requirement, bool(value))]))
-        return _Outcome(True, asks=kind) if value else _Outcome(None, needs=kind)
+        kind = self._kind(requirement, bool(value))
+        if kind not in (_ASKED if value else _NEEDED):
+            return _PLAIN[value]
+        return _Outcome(True, asks=frozenset({kind})) if value else _Outcome(None, needs=frozenset({kind}))
 
     def _follows_a_drug_had(self, disease: str) -> bool:
         """As a platinum-resistant cancer follows carboplatin."""
@@ -155,7 +160,13 @@ class Entry:
 
 def _kin(patient: Patient, vocabulary: Vocabulary) -> set[str]:
     """The illnesses and treatments that the chart speaks of, with all that each is a case of."""
-    facts = (patient.diagnosis, *patient.findings, *patient.therapies, *patient.medications, *patient.never_had)
+    facts = (
+        patient.diagnosis,
+        *patient.findings,
+        *patient.therapies,
+        *patient.medications,
+        *patient.never_had,
+    )
     stated = [vocabulary[fact.id] for fact in facts if fact]
     ids = {split_term(term)[0] for concept in stated for term in (concept.id, *concept.implies)}
     return ids.union(*map(vocabulary.ancestors, ids), (ANY_TREATMENT, CANCER_DRUGS))
@@ -179,6 +190,20 @@ def _joined(parts: list[_Outcome], needs_all: bool) -> _Outcome:
     # One way in that needs nothing is enough.
     is_needed = value is None and (needs_all or all(needs))
     return _Outcome(value, asks, _NOTHING.union(*needs) if is_needed else _NOTHING)
+
+
+def _features(cohort: _Sum) -> tuple[float, ...]:
+    unknown = cohort.criteria - cohort.passes - cohort.fails
+    return (
+        not cohort.fails,
+        not cohort.has_firm_failure,
+        cohort.fails <= 1,
+        cohort.passes / (cohort.criteria + 1),
+        _USUAL_UNKNOWN / (_USUAL_UNKNOWN + unknown) if cohort.criteria else 0.5,
+        # What a trial asks for earns it nothing if the patient cannot enter.
+        *[kind in cohort.asks and not cohort.fails for kind in _ASKED],
+        *[kind not in cohort.needs for kind in _NEEDED],
+    )
 
 
 def _preference(features: tuple[float, ...]) -> tuple[float, ...]:

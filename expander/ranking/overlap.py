@@ -50,7 +50,9 @@ class Overlap:
         """In the order of `OVERLAP_FEATURES`. Each is from 0 to 1, and more is better."""
         conditions = names.conditions or names.title
         headline = {*names.title, *names.conditions}
-        diseases = [one for one in headline if (known := self._vocabulary.get(one)) and known.kind == "disease"]
+        diseases = [
+            one for one in headline if (known := self._vocabulary.get(one)) and known.kind == "disease"
+        ]
         salience = fsum(self._salience.get(one, 0.0) for one in diseases)
         return (
             tanh(len(self._own.intersection(conditions)) / 2),
@@ -68,7 +70,9 @@ class Overlap:
         )
 
     def _names_a_gene(self, terms: Iterable[str]) -> bool:
-        return bool(self._genes) and any(gene_of(one) in self._genes and split_term(one)[1] == "positive" for one in terms)
+        return bool(self._genes) and any(
+            gene_of(one) in self._genes and split_term(one)[1] == "positive" for one in terms
+        )
 
     def _wholeness(self, names: tuple[str, ...], usual: int) -> float:
         """A section that names nothing says nothing."""

@@ -34,9 +34,15 @@ class ProtocolCheck(Struct):
 
 
 class Checker:
-    def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date | None = None) -> None:
+    def __init__(
+        self,
+        patient: Patient,
+        vocabulary: Vocabulary,
+        today: date | None = None,
+        assessor: Assessor | None = None,
+    ) -> None:
         self.patient, self.vocabulary, self.today = patient, vocabulary, today
-        self.assessor = Assessor(patient, vocabulary, today)
+        self.assessor = assessor or Assessor(patient, vocabulary, today)
 
     def limits(self, trial: Trial) -> list[Conflict]:
         """The limits of age and sex that the patient does not fit."""

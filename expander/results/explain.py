@@ -36,7 +36,7 @@ _OWN_ROLES = ("sought", "background", "prior")
 class Explainer:
     def __init__(self, case: Case) -> None:
         self._case = case
-        self.checker = Checker(case.query.patient, case.vocabulary)
+        self.checker = Checker(case.query.patient, case.vocabulary, assessor=case.assessor)
         self._verdicts = Verdicts(case)
         self._typed = list(_typed_signs(case))
         self._added = list(_added_signs(case))

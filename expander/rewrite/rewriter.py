@@ -19,12 +19,12 @@ from trialsift.expander.rewrite.likeness import with_own_examples
 from trialsift.expander.rewrite.matchers import MAX_BOOSTS, Matcher, NameMatcher, TagMatcher
 from trialsift.expander.rewrite.text_clause import TextClause
 from trialsift.expander.rewrite.widening import widen
+from trialsift.indexer.generations.neighbours import Neighbours
 from trialsift.model.concepts import MARKER_KINDS
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
 from trialsift.model.patient_json import patient_json
 from trialsift.model.query import MAX_QUERY_CHARACTERS, NO_EDITS, Edits, QueryConcept
-from trialsift.indexer.generations.neighbours import Neighbours
 from trialsift.model.recommenders import Recommender
 from trialsift.model.tags.checks import Clause
 

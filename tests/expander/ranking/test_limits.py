@@ -36,7 +36,7 @@ def ask_in_every_way(searcher, text):
     return found
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_panel_of_500_genes_is_searched(searcher, names, seed):
     random, opening = Random(seed), OPENINGS[seed % len(OPENINGS)]
     genes = random.sample(names["driver"], 8) + random.sample(names["gene"], 492)

@@ -5,14 +5,14 @@ from conftest import fresh_alias
 from msgspec.structs import replace
 
 from trialsift.commands.job_options import default_options
+from trialsift.expander.expansion.case import Case
 from trialsift.expander.filters.places import find_place
 from trialsift.expander.filters.structured import Filters
+from trialsift.expander.ranking.entry import ENTRY_FEATURES, Entry
 from trialsift.expander.ranking.second_pass import WINDOW
 from trialsift.expander.request import SearchRequest
 from trialsift.expander.search import Searcher
 from trialsift.indexer.loading.jobs import rebuild
-from trialsift.expander.expansion.case import Case
-from trialsift.expander.ranking.entry import ENTRY_FEATURES, Entry
 from trialsift.model.eligibility.assess import Assessor
 from trialsift.model.eligibility.requirements import decode_eligibility
 from trialsift.model.trial import Intervention, Site, Trial
