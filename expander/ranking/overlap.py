@@ -25,6 +25,7 @@ OVERLAP_FEATURES = (
 # With this many names that the patient lacks, a section earns half of what it earns with none.
 _USUAL_CONDITIONS, _USUAL_IN_TITLE, _USUAL_IN_CRITERIA = 2, 3, 8
 _USUAL_DISEASES = 3
+_STEP_UP = 0.6
 # How much speaks for a supertype of the patient's disease, and for a headline that names no known disease.
 _SUPERTYPE, _UNREAD_SALIENCE = 0.7, 0.3
 
@@ -61,13 +62,24 @@ class Overlap:
             self._wholeness(names.title, _USUAL_IN_TITLE),
             self._wholeness(names.inclusion, _USUAL_IN_CRITERIA),
             salience / len(diseases) if diseases else _UNREAD_SALIENCE,
-            any(self._vocabulary.is_a(one, self._diagnosis or "") for one in diseases),
+            max(map(self._nearness, diseases), default=0.0),
             _USUAL_DISEASES / (_USUAL_DISEASES + len(diseases)),
             self._names_a_gene(headline),
             self._names_a_gene(names.inclusion),
             self._denied.isdisjoint(conditions),
             self._stated.isdisjoint(names.exclusion),
         )
+
+    def _nearness(self, disease: str) -> float:
+        """1 for the diagnosis or a subtype, and less for each step up to a supertype."""
+        if self._diagnosis is None:
+            return 0.0
+        if self._vocabulary.is_a(disease, self._diagnosis):
+            return 1.0
+        concept, broader = self._vocabulary[disease], self._vocabulary.ancestors(self._diagnosis)
+        # A subtype that only adds markers or a drug takes in its parents whole.
+        taken_in = (disease, *concept.parents) if concept.implies else (disease,)
+        return max((_STEP_UP ** (1 + broader.index(one)) for one in taken_in if one in broader), default=0.0)
 
     def _names_a_gene(self, terms: Iterable[str]) -> bool:
         return bool(self._genes) and any(

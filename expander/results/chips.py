@@ -55,6 +55,7 @@ ADDITION_GROUPS: dict[AdditionKind, str] = {
     "related": "Related",
     "drugs": "Targeted drugs",
     "recommended": "Recommended MeSH terms",
+    "conditions": "Trials for",
 }
 _NAME_CHARACTERS = 44  # of a chip that lists synonyms
 

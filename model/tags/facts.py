@@ -12,6 +12,10 @@ _GENOMIC_WORDS = (" mutation", " genomic", " molecular ", " sequencing", " gene 
 _PROFILING_WORDS = re.compile(
     "molecular|genom|genetic|mutation|sequenc|profil|biomarker|personali[sz]|precision"
 )
+# For a record that does not give its type.
+_OBSERVING_WORDS = re.compile(
+    r"\b(?:observational|non.?interventional|real.(?:world|life)|rwe|retrospective|registry)\b"
+)
 _DOSE_WORDS = re.compile(r" (?:phase (?:[123]|i+)[ab]?|dose|pharmacokinetics) ")
 
 
@@ -35,7 +39,8 @@ def trial_facts(
     holds = {
         tags.UNREAD: not headline,
         tags.CANCER: is_cancer,
-        tags.OBSERVATIONAL: trial.study_type == "OBSERVATIONAL",
+        tags.OBSERVATIONAL: trial.study_type == "OBSERVATIONAL"
+        or (not trial.study_type and bool(_OBSERVING_WORDS.search(folded, 0, layout.ends[0]))),
         tags.DRUG_STUDY: bool(
             drugs
             or any(given.type in DRUG_TYPES for given in trial.interventions)

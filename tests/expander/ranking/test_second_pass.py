@@ -38,6 +38,7 @@ TRIALS = [
         study_type="OBSERVATIONAL",
         interventions=[],
     ),
+    trial("UNTYPED", "Real-world osimertinib in EGFR L858R NSCLC", "EGFR L858R", study_type=""),
     trial("BREAST", "ABC-123 in HER2-positive breast cancer", "HER2-positive breast cancer"),
     trial("BRAIN", "ABC-123 for brain metastases of breast cancer", "Progressing brain metastases"),
     trial("TNBC", "ABC-123 in triple-negative breast cancer", "Triple-negative breast cancer"),
@@ -72,14 +73,15 @@ def ranked(engine):
 
 def test_the_patients_situation_leads_then_what_is_open_then_what_needs_more_then_what_fails(ranked):
     found = ranked("58F NSCLC EGFR L858R, progressed on Tagrisso")
-    treatments = [one for one in found if one != "OBSERVES"]
+    treatments = [one for one in found if one not in ("OBSERVES", "UNTYPED")]
     assert treatments[:2] == ["Z-AFTER", "Y-OPEN"]
     assert set(treatments[2:4]) == {"C-NEEDS-MET", "B-NEEDS-DRUG"}
     assert treatments[4] == "A-FAILS"
 
 
 def test_treatment_trials_lead_for_a_patient_who_needs_treatment(ranked):
-    assert ranked("58F NSCLC EGFR L858R, progressed on Tagrisso").index("OBSERVES") > 1
+    found = ranked("58F NSCLC EGFR L858R, progressed on Tagrisso")
+    assert min(found.index("OBSERVES"), found.index("UNTYPED")) > found.index("C-NEEDS-MET")
 
 
 @pytest.mark.parametrize(
