@@ -41,6 +41,10 @@ class Overlap:
         self._denied = {one.id for one in concepts if one.role == "ignored"} - self._own
         self._vocabulary, self._diagnosis = case.vocabulary, case.query.diagnosis
         self._genes = {marker.gene for marker in case.markers if marker.polarity == "positive"}
+        broader = case.vocabulary.ancestors(self._diagnosis) if self._diagnosis else ()
+        self._supertypes = {
+            one: _STEP_UP ** sum(case.vocabulary.is_a(between, one) for between in broader) for one in broader
+        }
         self._salience: dict[str, float] = {}
         for disease, salience in sorted(case.query.salience.items(), key=lambda item: item[1]):
             self._salience |= dict.fromkeys(case.vocabulary.ancestors(disease), _SUPERTYPE * salience)
@@ -76,10 +80,10 @@ class Overlap:
             return 0.0
         if self._vocabulary.is_a(disease, self._diagnosis):
             return 1.0
-        concept, broader = self._vocabulary[disease], self._vocabulary.ancestors(self._diagnosis)
+        concept = self._vocabulary[disease]
         # A subtype that only adds markers or a drug takes in its parents whole.
         taken_in = (disease, *concept.parents) if concept.implies else (disease,)
-        return max((_STEP_UP ** (1 + broader.index(one)) for one in taken_in if one in broader), default=0.0)
+        return max(self._supertypes.get(one, 0.0) for one in taken_in)
 
     def _names_a_gene(self, terms: Iterable[str]) -> bool:
         return bool(self._genes) and any(

@@ -20,6 +20,7 @@ _MOST_RAW_WORDS = 60
 _MOST_TYPED_WORDS = 8
 _NAME_FIELDS = ["title", "summary", "inclusion"]
 _SHARED_WORDS = 5
+_QUESTIONNAIRE_WORDS = 10
 _PER_BM25_POINT = 0.1
 _PER_WORDING_POINT = 0.5
 # What an analyzer may make a word of: at worst, each character of another script.
@@ -65,6 +66,11 @@ def text_signals(case: Case) -> Iterator[Signal]:
         yield Signal(
             "text.words", weighted_match("wording", expansion.words), _PER_WORDING_POINT, is_scored=True
         )
+    typed = query.words.split()
+    if len(typed) >= _QUESTIONNAIRE_WORDS and not (query.is_note or query.is_oncology):
+        # Its tests and scores are often known to trials by the very words that were typed.
+        as_typed = {"match": {"wording": _first(typed, _MOST_RAW_WORDS)}}
+        yield Signal("text.typed_words", as_typed, _PER_BM25_POINT, is_scored=True)
     if query.other_words and not query.is_note:
         yield Signal("text.other_words", other_words(query), _PER_BM25_POINT, is_scored=True)
 
