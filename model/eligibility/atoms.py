@@ -3,7 +3,7 @@
 from math import inf
 from typing import get_args
 
-from trialsift.model.concepts import CANCER_DRUGS
+from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
     UNREAD,
@@ -42,6 +42,8 @@ _LINES_HAD = {"first line": 1, "second line": 2, "third line": 3}
 _BEYOND_CURE = ("metastatic", "advanced", "unresectable", "relapsed", "refractory", "regional", "stage")
 _ADVANCED = frozenset(f"as {state}" for state in (*_BEYOND_CURE, *_LINES_HAD))
 _EARLY = frozenset(f"as {state}" for state in ("adjuvant", "early", "resectable", "nonmetastatic"))
+# "Second malignancy" and "secondary malignancy".
+_SECOND_CANCERS = ("D016609", "MONDO:0024881")
 _ONLY_SPOKEN_OF = frozenset({"aside", "allergy", "optional"})
 # Cues that narrow what stands beside them in a way that no atom holds.
 _NARROWING = frozenset({"if", "both", "subtype", "waiver", "aside", "allergy", "stop"})
@@ -133,9 +135,10 @@ def _illness(token: Token) -> Requirement:
         # "Neuropathy of grade 1 or less" is said of those without worse.
         return Not(Has(token.id, least_grade=int(grade.high) + (not grade.is_strict)))
     least = int(grade.low) + grade.is_strict if grade else 0
-    is_other = "other" in token.context
+    name = NEOPLASMS if token.id in _SECOND_CANCERS else token.id
+    is_other = "other" in token.context or name != token.id
     is_ever = "history" in token.context or "cancer" in token.roles or "time" in token.context
-    return Has(token.id, states_of(token), _window(token), least, is_other, is_ever=is_ever)
+    return Has(name, states_of(token), _window(token), least, is_other, is_ever=is_ever)
 
 
 def _treatment(token: Token) -> Requirement:

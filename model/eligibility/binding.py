@@ -51,6 +51,7 @@ def bind_clause(tokens: list[Token], vocabulary: Vocabulary, is_title: bool) -> 
     if "disease" in kinds:
         _unbind_later_negatives(tokens)
         _bind_denied_organs(tokens, vocabulary)
+        _bind_letters(tokens, vocabulary)
     if not kinds.isdisjoint(TREATMENTS):
         _bind_compounds(tokens, vocabulary)
         _bind_settings(tokens, is_title)
@@ -94,11 +95,26 @@ def _bind_denied_organs(tokens: list[Token], vocabulary: Vocabulary) -> None:
         denial, tumor = tokens[at - 1 : at + 1]
         is_organ = "non" in denial.roles and "cancer" in tumor.roles and len(tumor.gap) == 1
         if is_organ and (known := vocabulary.lookup(f"{tumor.gap[0]} cancer")):
-            mention = Mention(known.readings[0], "disease", denial.end, tumor.start)
-            roles, tumor.gap = sorts_of(mention.id, vocabulary), []
-            organ = Token("disease", mention.start, mention.end, roles, mention.id, mention)
-            organ.context["negation"] = denial
-            tokens.insert(at, organ)
+            tokens.insert(at, _disease(known.readings[0], denial.end, {"negation": denial}, vocabulary))
+            tumor.gap = []
+
+
+def _bind_letters(tokens: list[Token], vocabulary: Vocabulary) -> None:
+    """In "hepatitis B or C" the last letter names a second illness."""
+    for at in reversed(range(2, len(tokens))):
+        illness, joint, following = tokens[at - 2 : at + 1]
+        if illness.kind != "disease" or joint.gap or not joint.roles & {"or", "and", "/", ","}:
+            continue
+        stem, _, letter = vocabulary[illness.id].name.lower().rpartition(" ")
+        is_lettered = len(letter) == 1 and following.gap and len(following.gap[0]) == 1
+        if is_lettered and (known := vocabulary.lookup(f"{stem} {following.gap[0]}")):
+            tokens.insert(at, _disease(known.readings[0], joint.end, dict(illness.context), vocabulary))
+            following.gap = following.gap[1:]
+
+
+def _disease(name: str, start: int, context: dict[str, Token], vocabulary: Vocabulary) -> Token:
+    mention = Mention(name, "disease", start, start + 1)
+    return Token("disease", start, mention.end, sorts_of(name, vocabulary), name, mention, context=context)
 
 
 def _bind_examples(tokens: list[Token]) -> None:

@@ -60,6 +60,9 @@ def inherit(tokens: list[Token], above: Lead) -> None:
             # Its own tense outweighs that of the line above.
             has_tense = token.kind in TREATMENTS and not token.context.keys().isdisjoint(_TENSES)
             passed = {role: cue for role, cue in above.context.items() if not (has_tense and role in _TENSES)}
+            if "time" in passed or any(one.kind == "number" for one in tokens):
+                # Under "significant heart disease:", a window or a class says what is significant.
+                passed.pop("severe", None)
             token.context = passed | token.context
 
 

@@ -91,14 +91,14 @@ class StatementReader:
         return statement
 
     def _tokens(self, start: int, end: int, above: Lead, is_title: bool = False) -> tuple[list[Token], int]:
-        """With the number of different cohorts that the sentence names."""
+        """With the number of different cohorts that the sentence names; all go through each step."""
         cohorts = cohort_mentions(self.text.written[start:end])
         tokens = self.tokenizer.tokens(start, end, [(start + a, start + b) for a, b, _ in cohorts])
         if _is_weighty(tokens):
             read_context(tokens)
             inherit(tokens, above)
             bind_sentence(tokens, self.text, is_title)
-        return tokens, len({names for *_, names in cohorts})
+        return tokens, len({names for *_, names in cohorts if not names[0].startswith("Step")})
 
     def _read_clause(self, clause: Clause, statement: Statement, is_title: bool = False) -> None:
         for tokens in (clause.body, clause.case, clause.exception):

@@ -99,6 +99,7 @@ def _outcome(token: Token, sentence: Sentence) -> Outcome:
     if "failure" in token.context:
         return "progressed"
     is_taken = "ongoing" in token.context or "prior" not in token.context
+    is_taken &= "stopped" not in token.context
     return "ongoing" if token.kind == "drug" and is_taken else "completed"
 
 

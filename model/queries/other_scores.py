@@ -7,7 +7,7 @@ from trialsift.model.text.quantities import DAYS_IN
 from trialsift.model.text.readings import Reading
 from trialsift.model.text.tokens import Token
 
-_LENGTHS_OF_TIME = ("duration", "expectancy", "survival", "stay")
+_LENGTHS_OF_TIME = ("duration", "stay")
 _ENDS_A_VALUE = re.compile(r"\s*(?:$|[,;.()|/\n]|and\b|at\b|on\b)")
 _ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
 _NO_MEASURE = re.compile(

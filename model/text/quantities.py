@@ -89,7 +89,7 @@ _SPELLINGS = [
     for pattern, plain in (
         (" per ", "/"),
         (r"^\? ?(?=[cf]$)|degrees? (?=c)", "deg"),
-        (r"elsius|onds?$|[ ?^*-]|^cells|/1[.,]7.*", ""),
+        (r"elsius|onds?$|[ ?^*-]|^cells|/1[.,]7.*|(?<=min)/24.*", ""),
         ("microns?", "um"),
         ("mc|micro", "u"),
         ("milli", "m"),

@@ -34,6 +34,7 @@ CASES = {
         ("-Treatment with warfarin", "CLL, takes warfarin", "fails"),
         ("-Treatment with warfarin", "CLL, warfarin stopped in 2023", "passes"),
         ("+No prior systemic therapy. One cycle of therapy is allowed.", "NSCLC, 2 prior lines", "fails"),
+        ("-Treatment with warfarin", "CLL, switched from warfarin to apixaban", "passes"),
         ("-Major surgery", "sarcoma s/p nephrectomy", "unknown"),
     ],
     "stage": [
@@ -92,6 +93,17 @@ CASES = {
         ("-Current diagnosis of asthma", "COPD and asthma", "fails"),
         ("-Autoimmune disease, with these exceptions:\n  - vitiligo", "melanoma, lupus", "fails"),
         ("-Autoimmune disease, with these exceptions:\n  - vitiligo", "melanoma, vitiligo", "unknown"),
+        ("-Known hepatitis B or C", "lymphoma, hepatitis C", "fails"),
+        (
+            "-Second malignancy within 5 years",
+            "sarcoma. History of colon cancer, resected 2 years ago",
+            "fails",
+        ),
+        (
+            "-Significant heart disease:\n  - myocardial infarction within 6 months",
+            "NSCLC, MI 2 months ago",
+            "fails",
+        ),
         ("-Respiratory disease", "heart failure with shortness of breath", "unknown"),
     ],
 }
