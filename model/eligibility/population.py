@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from trialsift.model.concepts import CANCER_DRUGS
 from trialsift.model.eligibility.atoms import METASTATIC
-from trialsift.model.eligibility.binding import WIDE_CLASSES
 from trialsift.model.eligibility.projection import closed_by, closing_traits
 from trialsift.model.eligibility.read import Reading
 from trialsift.model.eligibility.requirements import (
@@ -22,6 +21,7 @@ from trialsift.model.eligibility.requirements import (
     all_of,
 )
 from trialsift.model.eligibility.statements import Statement
+from trialsift.model.eligibility.treatments import WIDE_CLASSES
 from trialsift.model.eligibility.weights import Weights, log_odds, probability
 from trialsift.model.text.tokens import TREATMENTS, Token
 from trialsift.model.vocabulary.table import Vocabulary

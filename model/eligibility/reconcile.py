@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from trialsift.model.concepts import CANCER_DRUGS
 from trialsift.model.eligibility.atoms import METASTATIC
-from trialsift.model.eligibility.binding import WIDE_CLASSES
 from trialsift.model.eligibility.exemptions import Exemptable
 from trialsift.model.eligibility.judges.history import is_a_wait
 from trialsift.model.eligibility.requirements import (
@@ -29,6 +28,7 @@ from trialsift.model.eligibility.requirements import (
     rewritten,
 )
 from trialsift.model.eligibility.statements import Statement
+from trialsift.model.eligibility.treatments import WIDE_CLASSES
 from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trialsift.model.concepts import CANCER_DRUGS
-from trialsift.model.eligibility.binding import WIDE_CLASSES
 from trialsift.model.eligibility.clauses import TARGETS
 from trialsift.model.eligibility.judges.history import is_a_wait
 from trialsift.model.eligibility.population import SORTS, Population
@@ -35,6 +34,7 @@ from trialsift.model.eligibility.requirements import (
     leaves,
 )
 from trialsift.model.eligibility.statements import Statement
+from trialsift.model.eligibility.treatments import WIDE_CLASSES
 from trialsift.model.eligibility.weights import Weights, probability
 from trialsift.model.text.measures import scales
 from trialsift.model.text.rules import word_list
