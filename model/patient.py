@@ -27,6 +27,7 @@ State = Literal[
     "severe",
     "mild",
 ]
+Sign = Literal["", "<", "≤", ">", "≥"]
 Outcome = Literal["ongoing", "completed", "progressed", "intolerant"]
 Date = Annotated[str, Meta(pattern=r"^((19|20)\d\d(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?)?$")]
 Words = Annotated[str, Meta(max_length=200)]
@@ -70,6 +71,8 @@ class Measure(Fact, kw_only=True):
     """A laboratory value or a named score."""
 
     value: float
+    # For a result that is only a bound, as in "testosterone <20".
+    sign: Sign = ""
     unit: Words = ""
     # The laboratory's upper normal value, in the same unit.
     upper_normal: float | None = None

@@ -58,7 +58,7 @@ def history_label(patient: Patient) -> str:
 
 def measure_label(measure: Measure) -> str:
     unit = measure.unit if measure.unit == "%" else f" {measure.unit}"
-    return capitalised(f"{measure.name} {measure.value:.10g}{unit}".strip())
+    return capitalised(f"{measure.name} {measure.sign}{measure.value:.10g}{unit}".strip())
 
 
 def known_measures(patient: Patient) -> list[Measure]:

@@ -67,6 +67,7 @@ _BIRTHS = re.compile(r"\bg\d\d? ?p\d|\b(?:post|pre|peri)-?menopausal\b")
 _BORN = re.compile(
     rf"\b(?:dob|d\.o\.b\.?|date of birth|born(?: on| in)?)[ :]{{1,3}}(?P<date>{DATE}|19[0-4]\d)"
 )
+_TOO_OLD = re.compile(r"\W*(?:an? |age:? )?(\d{3})[ -]?(?:[mf]|y/?o ?[mf]?|years?[ -]old)\b")
 _PERSON_REACH = 40
 # Most notes give the age this early, and the rest is then not searched.
 _OPENING = 500
@@ -88,6 +89,8 @@ def read_person(text: str, today: date) -> Patient:
         patient.age_certain &= not re.fullmatch(r"18 ?f|\d ?[mf]", ages[0][0])
     elif born := _BORN.search(lowered):
         patient.age_years, patient.spans["age_years"] = _age_on(today, read_date(born["date"])), born.span()
+    elif (odd := _TOO_OLD.match(lowered)) and int(odd[1]) > _OLDEST:
+        patient.warnings.append(f"An age of {odd[1]} was left out; give the right one.")
     _read_sex(patient, lowered, ages[0] if ages else None)
     return patient
 

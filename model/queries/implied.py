@@ -65,7 +65,10 @@ def _pd_l1_by_score(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker
     """Only PD-L1 has a CPS or a TPS, so charts leave its name out."""
     for measure in patient.measures:
         if measure.id in ("pd-l1-cps", "pd-l1-tps"):
-            yield marker_of(PD_L1, "positive" if measure.value >= 1 else "negative", vocabulary, measure.span)
+            if measure.value < 1 or (measure.value == 1 and measure.sign == "<"):
+                yield marker_of(PD_L1, "negative", vocabulary, measure.span)
+            elif measure.sign not in ("<", "≤"):
+                yield marker_of(PD_L1, "positive", vocabulary, measure.span)
 
 
 def _by_subtype(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:

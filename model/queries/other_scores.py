@@ -11,7 +11,7 @@ _LENGTHS_OF_TIME = ("duration", "stay")
 _ENDS_A_VALUE = re.compile(r"\s*(?:$|[,;.()|/\n]|and\b|at\b|on\b)")
 _ACRONYM = re.compile(r"\b[a-z]?[A-Z][A-Za-z-]*[A-Z][a-z]?[ :=]{1,3}$")
 _NO_MEASURE = re.compile(
-    r"\b(?:gr|x|v?af|karyotype|s?he|out|up|ttf|cycle|case|page|room|bed|block|specimen|nadir"
+    r"\b(?:gr|x|v?af|karyotype|s?he|out|up|ttf|cycle|case|page|room|bed|block|specimen|nadir|uln|lln"
     r"|mrn|id|acct|account|csn|ssn|nhs|npi|zip|tel|phone|fax)\b"
 )
 # A record number has no commas.
@@ -29,6 +29,11 @@ def is_a_score(reading: Reading, text: Text) -> bool:
     if unit in DAYS_IN and not name.endswith(_LENGTHS_OF_TIME):
         return False
     if len(name) < 2 or len(name.split()) > _LONGEST_NAME or _NO_MEASURE.search(name):
+        return False
+    is_an_age = text.lowered.endswith(" at ", 0, number.start) and any(
+        one.kind == "disease" for one in before
+    )
+    if is_an_age or any("family" in one.roles for one in before):
         return False
     is_a_share_of_reads = unit == "%" and any(one.id.startswith("variant:") for one in before)
     if is_a_share_of_reads or (before and _is_no_measure(before[-1], unit)):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from trialsift.model.patient import Sign
+
 _VALUE = r"(?P<value>\d{1,3}(?:\.\d{1,3})?)"
 _IS = r"(?: (?:of|is|was|index|score|level))*[ :=|~(]{0,5}"
 _STAIN = r"(?:[ :|(,+-]|\b(?:positive|negative|pos|neg|ihc|in|strong)\b){1,9}"
@@ -19,6 +21,7 @@ _SHORTHAND = [
             r"ecog[^.;\n]{1,30}\b(?:now|currently|improved to|declined to) (?P<value>[0-4])(?=[,.;)]|$)",
         ),
         ("ecog", r"ecog (?:ps )?(?:of |is )?(?P<value>zero)\b"),
+        ("ecog", r"(?:now|currently) (?:is )?(?:completely |fully )?(?P<value>bed)[ -]?(?:bound|ridden)"),
         ("testosterone", rf"t <?{_VALUE} ng/dl"),
         ("weight", rf"(?<=, ){_VALUE} kg(?=[,.]|$)"),
         ("saturation", r"sats? (?P<value>[7-9]\d|100) ?%"),
@@ -39,8 +42,13 @@ _SHORTHAND = [
         ("ki-67", rf"(?:ki.?67|mib.?1)(?: proliferat\w+)?{_IS}>?{_VALUE} ?%"),
         ("gleason", r"(?:(?<=gg\d )|(?<=group \d ))\((?P<value>[3-5]) ?\+ ?(?P<plus>[3-5])\b"),
         ("grade-group", r"gg ?(?P<value>[1-5])\b"),
-        ("er", rf"(?:er|o?estrogen receptor){_STAIN}{_VALUE} ?%"),
-        ("pr", rf"(?:pg?r|progesterone receptor){_STAIN}{_VALUE} ?%"),
+        ("er", rf"(?:er|o?estrogen receptor){_STAIN}[<>]?{_VALUE} ?%"),
+        ("pr", rf"(?:pg?r|progesterone receptor){_STAIN}[<>]?{_VALUE} ?%"),
+        (
+            "her2-ihc",
+            r"her-?2(?:/neu)?(?:[ :|(,-]|\b(?:positive|negative|pos|neg|ihc|low|equivocal|score|by)\b){1,9}"
+            r"(?P<value>0|[1-3](?=\+))(?![\d%]|\.\d|\+? ?[-/] ?\d)",
+        ),
         ("pain", r"(?:pain|vas)(?: nrs| vas| score)?(?: is| of| rated)?:? (?P<value>\d|10)/10\b(?!/)"),
         ("who-class", r"who[ -](?:fc|functional class) (?P<value>[1-4]|iv|i{1,3})\b"),
         ("bcr-abl", rf"bcr[:/-]{{1,2}}abl1?(?: (?:pcr|transcripts?|p210))*{_IS}{_VALUE} ?%"),
@@ -51,7 +59,9 @@ _SHORTHAND = [
 # One search finds the few places at which each pattern is then tried.
 _ANY = "|".join(re.sub(r"\?P<\w+>", "?:", pattern.pattern) for _, pattern in _SHORTHAND)
 _START = re.compile(rf"(?<![\w.-])(?={_ANY})")
-_IN_WORDS = {"zero": "0", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_IN_WORDS = {"zero": "0", "bed": "4", "i": "1", "ii": "2", "iii": "3", "iv": "4"}
+
+_SIGNS: dict[str, Sign] = {"<": "<", ">": ">"}
 
 
 class Value(NamedTuple):
@@ -60,6 +70,7 @@ class Value(NamedTuple):
     unit: str
     start: int
     end: int
+    sign: Sign = ""
 
 
 def short_values(lowered: str, start: int, end: int) -> Iterator[Value]:
@@ -68,4 +79,5 @@ def short_values(lowered: str, start: int, end: int) -> Iterator[Value]:
             if found := pattern.match(lowered, place.start(), end):
                 value = float(_IN_WORDS.get(found["value"], found["value"]))
                 value += float(found.groupdict().get("plus") or 0)
-                yield Value(measure, value, "%" if "%" in found[0] else "", *found.span())
+                sign = _SIGNS.get(lowered[found.start("value") - 1], "")
+                yield Value(measure, value, "%" if "%" in found[0] else "", *found.span(), sign)

@@ -32,6 +32,8 @@ _AT_MOST = (
 _WITHIN = r"(?:within|in|during)(?: the)? (?:last|past|previous|preceding|prior)|within(?: the)?"
 _TIME = r"hours?|hrs?|days?|weeks?|wks?|months?|mos?|years?|yrs?|[dy]"
 _NORMAL = (
+    # In "3.1 (ULN 1.2)" it opens the normal range, and is no unit.
+    r"(?!\(?(?:i?uln|normal|upper limit(?: of normal)?)[ :=<]{1,3}\d)"
     r"(?:(?:[x*?]|times|fold)\.? ?)?(?:(?:of|the|above|institution\S*|local|laboratory) )*"
     r"(?:\(?i?u[ln]{2}\b\)?|upper (?:limits?|normal|reference)(?: (?:of|the|normal|limits?|range|value))*"
     r"(?: \(i?uln\))?|normal)"

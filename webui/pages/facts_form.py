@@ -34,7 +34,7 @@ _COLUMNS = {
     "marker": ("name", "result"),
     "treatment": ("name", "standing", "line", "setting", "outcome", "date"),
     "finding": ("name", "state", "grade", "date"),
-    "measure": ("name", "value", "unit", "upper_normal"),
+    "measure": ("name", "value", "sign", "unit", "upper_normal"),
 }
 _CONTEXT_CHARACTERS = 18
 

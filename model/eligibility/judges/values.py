@@ -4,7 +4,7 @@ from math import inf, isclose
 
 from trialsift.model.eligibility.judges.answer import Answer, Truth
 from trialsift.model.eligibility.requirements import Measured
-from trialsift.model.patient import Measure, Patient
+from trialsift.model.patient import Measure, Patient, Sign
 from trialsift.model.text.measures import scales
 from trialsift.model.text.quantities import DAYS_IN, UPPER_NORMAL
 
@@ -12,6 +12,7 @@ Range = tuple[float, float]
 
 # Conversions between the two scales differ by a step, so only what all of them agree on decides.
 _KARNOFSKY_FOR_ECOG = {0: (90, 100), 1: (70, 90), 2: (50, 70), 3: (30, 50), 4: (10, 30)}
+_JUST_PAST, _HUGE = 1e-3, 1e12
 _PD_L1 = {
     ("gene:CD274", "negative"): (0, 0.99),
     ("marker:PD-L1-high", "positive"): (50, 100),
@@ -36,7 +37,9 @@ class ValueJudge:
         if measure is None:
             return Answer(None, subject, name)
         own_range = _in_unit(measure, atom)
-        fact = f"{measure.name} {measure.value:g} {measure.unit}".strip()
+        if own_range and measure.sign:
+            own_range = _beyond(own_range, measure.sign)
+        fact = f"{measure.name} {measure.sign}{measure.value:g} {measure.unit}".strip()
         return Answer(_lies_within(own_range, atom) if own_range else None, subject, measure.id, fact)
 
     def _measure(self, names: tuple[str, ...]) -> Measure | None:
@@ -76,15 +79,23 @@ class ValueJudge:
         return None
 
 
+def _beyond(bound: Range, sign: Sign) -> Range:
+    """What a result such as "<20" may be."""
+    step = _JUST_PAST if sign in ("<", ">") else 0
+    return (0, bound[1] * (1 - step)) if sign in ("<", "≤") else (bound[0] * (1 + step) + step, _HUGE)
+
+
 def _in_unit(measure: Measure, atom: Measured) -> Range | None:
     """The patient's value in the unit of the limit, as a range where the upper normal value is not known."""
     value, scale = measure.value, scales().get(measure.id)
     if measure.unit == atom.unit and not (scale and scale.usual and measure.unit in ("", *scale.units)):
         return value, value
-    if scale is None:
+    if scale is None or not (scale.units or scale.upper_normal):
         if measure.unit in DAYS_IN and atom.unit in DAYS_IN:
             value *= DAYS_IN[measure.unit] / DAYS_IN[atom.unit]
-        elif measure.unit and atom.unit:
+        elif scale and atom.unit == UPPER_NORMAL and measure.upper_normal:
+            value /= measure.upper_normal
+        elif (measure.unit and atom.unit) or (scale and UPPER_NORMAL in (measure.unit, atom.unit)):
             return None
         return value, value
     if atom.unit == UPPER_NORMAL and measure.upper_normal:

@@ -41,6 +41,7 @@ _NO_STAIN_OF = re.compile(
 _STAIN_OF = re.compile(
     r"\b(?:intact|retained|preserved|normal) (?:nuclear )?(?:expression|staining) (?:of|for) $"
 )
+_PD_L1_SCALE = re.compile(r"\b(?:[ct]ps|combined positive|proportion score)\b")
 _LOOK_BACK = 40
 
 
@@ -109,11 +110,16 @@ def read_after(lowered: str, name: Mention, limit: int) -> Attributes:
     _read_sign(lowered, found)
     gloss = GLOSS.match(lowered, found.end, limit)
     position = gloss.end() if gloss else found.end
+    is_scored = False
     while not found.is_therapy and (word := NEXT.match(lowered, position)) and word.end() <= limit:
         group, position = word.lastgroup or "gap", word.end()
         if group == "gap":
             continue
         between = lowered[gloss.end() if gloss and gloss.end() > found.end else found.end : word.end("gap")]
+        # "TPS 20%, CPS 5" are two measures, and the second is read by itself.
+        if group == "score" and is_scored and _PD_L1_SCALE.search(between):
+            break
+        is_scored |= group == "score"
         verdict = _verdict(found, name, group, word)
         # In "KRAS mutant or wild-type EGFR", the second verdict is the next gene's.
         is_alternative = _ALTERNATIVE.fullmatch(between) and (position + 1 < limit or limit == len(lowered))
