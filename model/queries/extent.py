@@ -39,6 +39,8 @@ def read_extent(chart: Chart, patient: Patient) -> None:
             _read_local(signs, patient)
     if shown := signs.first(*_SHOWN):
         patient.spans["stage"] = chart.span(shown.start, shown.end)
+    if patient.stage_number and patient.stage_number == signs.stage_number():
+        patient.spans["stage_number"] = chart.span(signs.said["stage"].start, signs.said["stage"].end)
 
 
 class _Signs:

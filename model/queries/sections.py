@@ -17,6 +17,7 @@ _LABEL = re.compile(
     r"|(?<=Plan -)|(?<=Meds -)) )",
     re.M,
 )
+_RUN_ON_HEADING = re.compile(r"(?:, |(?<=[a-z\d]) (?=[A-Z]{2,5}:))([^,:]+):$")
 # Too short to be taken for a heading anywhere but before a colon.
 _INITIALS = {
     "p": "plan section",
@@ -90,10 +91,17 @@ def sections_of(text: Text) -> Iterator[Section]:
     ]
     # A label that is not known, as in "Mother:", does not end a section unless it stands apart.
     headings = [(label, roles) for label, roles in labels if roles or _stands_apart(label, text.written)]
-    limits = [label.start() for label, _ in headings[1:]]
+    limits = [_start(label) for label, _ in headings[1:]]
     for (label, roles), limit in zip(headings, [*limits, len(text.written)], strict=False):
         if roles:
-            yield Section(label.start(), label.end(), _end(text, label.end(), limit, roles), roles)
+            yield Section(_start(label), label.end(), _end(text, label.end(), limit, roles), roles)
+
+
+def _start(label: re.Match[str]) -> int:
+    """In "melanoma, PMH:" the melanoma is no part of the heading."""
+    run_on = _RUN_ON_HEADING.search(label[0])
+    is_known = run_on and run_on[1].lower() in _headings() and label[1].lower() not in _headings()
+    return label.start() + (run_on.start(1) if run_on and is_known else 0)
 
 
 def _roles(label: re.Match[str], text: Text) -> frozenset[str] | None:

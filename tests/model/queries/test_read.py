@@ -197,3 +197,13 @@ def test_an_overlong_query_is_refused(read):
 def test_every_concept_is_a_slice_of_any_query(read, words):
     text = " ".join(words)
     assert all(concept.text == text[concept.start : concept.end] != "" for concept in read(text).concepts)
+
+
+@pytest.mark.parametrize("rest", [", ID: 55102938", ", PMH: diabetes", " PMH: diabetes", ", plan: a trial"])
+def test_a_heading_in_mid_line_takes_no_words_before_it(check, rest):
+    check(f"ovarian cancer{rest}", "diagnosis Ovarian cancer")
+
+
+def test_a_numbered_stage_points_to_its_own_words(patient_of):
+    text = "stage IV lung adenocarcinoma with brain metastases"
+    assert text[slice(*patient_of(text).spans["stage_number"])] == "stage IV"
