@@ -19,6 +19,13 @@ _SPELLINGS = {
     "hospitals": "hospital",
     "inst": "institute",
     "med": "medical",
+    "uni": "university",
+    "res": "research",
+    "hop": "hopital",
+    "centers": "center",
+    "centres": "center",
+    "hutch": "hutchinson",
+    "mass": "massachusetts",
 }
 START, END, CITY = "^", "$", "@"
 

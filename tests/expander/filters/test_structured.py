@@ -26,6 +26,8 @@ def test_a_hospital_is_found_in_any_spelling_where_its_site_is_open(load_trials,
             asthma("B", Site("M D Anderson Cancer Centre", "Houston")),
             asthma("C", Site("Banner MD Anderson", "Gilbert"), Site("Boston Children's Hospital", "Houston")),
             asthma("D", Site("MD Anderson", "Houston", status="WITHDRAWN"), Site("Boston Medical Ctr")),
+            asthma("E", Site("Fred Hutchinson Cancer Center"), Site("Massachusetts General Hospital")),
+            asthma("F", Site("Fred Hutch/University of Washington Cancer Consortium")),
         ]
     )
     for name, expected in {
@@ -34,6 +36,9 @@ def test_a_hospital_is_found_in_any_spelling_where_its_site_is_open(load_trials,
         "University of Texas, MD Anderson Cancer Center": "AB",
         "Boston Medical Center": "D",
         "Boston Childrens": "C",
+        "Fred Hutch": "EF",
+        "Fred Hutchinson": "EF",
+        "Mass General": "E",
     }.items():
         assert listed(searcher, facility=(name,)) == expected
         hits = Searcher(engine, alias, name).search(SearchRequest("asthma")).hits
