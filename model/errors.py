@@ -11,6 +11,12 @@ class InputError(TrialsiftError):
     exit_code = 2
 
 
+class IncompleteError(TrialsiftError):
+    """The output was written, but some of the input could not be read."""
+
+    exit_code = 7
+
+
 class UnavailableError(TrialsiftError):
     """The engine or the registry does not answer; trying again later may work."""
 

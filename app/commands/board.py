@@ -11,7 +11,7 @@ from trialsift.expander.board.lists import read_list
 from trialsift.expander.board.packet import DEFAULT_TRIALS, make_packet
 from trialsift.expander.filters.structured import Filters
 from trialsift.expander.results.wording import count
-from trialsift.model.errors import InputError
+from trialsift.model.errors import IncompleteError, InputError
 from trialsift.webui.board.files import WRITERS
 
 
@@ -28,9 +28,16 @@ from trialsift.webui.board.files import WRITERS
 )
 @filter_options
 @click.option("--size", default=DEFAULT_TRIALS, show_default=True, help="How many trials for each patient.")
+@click.option("--strict", is_flag=True, help="Exit with 7, after writing, if any patient was not read.")
 @json_option
 def command(
-    patients: Path, output: Path | None, form: str | None, filters: Filters, size: int, as_json: bool
+    patients: Path,
+    output: Path | None,
+    form: str | None,
+    filters: Filters,
+    size: int,
+    strict: bool,
+    as_json: bool,
 ) -> None:
     """Write one packet for many patients: their facts, best trials, deciding criteria and contacts.
 
@@ -57,7 +64,12 @@ def command(
     content = WRITERS[form](packet)
     if output is None:
         click.echo(content, nl=form == "json")
-        return
-    with open(output, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(content)
-    click.echo(f"Wrote {output} for {count(len(packet.patients) - len(unread), 'patient')}.", err=True)
+    else:
+        with open(output, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(content)
+        share = f"{len(packet.patients) - len(unread)} of " if unread else ""
+        click.echo(f"Wrote {output} for {share}{count(len(packet.patients), 'patient')}.", err=True)
+    if strict and unread:
+        raise IncompleteError(
+            f"The packet lacks {count(len(unread), 'patient')}; mend the list as the lines above say."
+        )

@@ -108,7 +108,13 @@ def read_spreadsheet(data: bytes, folder: Path | None = None) -> PatientList:
             f"The list breaks off at line {line} ({error}); check its quotation marks."
         ) from None
     unread = [name for name in names[:at] + names[at + 1 :] if name in columns.LABELS | columns.PERSONAL]
-    return PatientList(entries, (f"These columns were not read: {', '.join(unread)}.",) if unread else ())
+    notes = [f"These columns were not read: {', '.join(unread)}."] if unread else []
+    if names[at] in columns.PERSONAL:
+        notes.append(
+            f"The labels come from the column “{names[at]}”, which may identify the patients; "
+            "to keep it out of the packet, add a column called label."
+        )
+    return PatientList(entries, tuple(notes))
 
 
 def _is_header(names: list[str]) -> bool:
@@ -119,14 +125,13 @@ def _is_header(names: list[str]) -> bool:
 
 
 def _label_column(names: list[str]) -> int | None:
-    """The one that is called so, or else the first, unless that describes the patient."""
+    """The one that is called so, or else the first, unless that describes the patient. A name comes last."""
     if "label" in names:
         return names.index("label")
     first = next(at for at, name in enumerate(names) if name)
-    if names[first] in columns.LABELS | columns.PERSONAL:
-        return first
     named = (at for at, name in enumerate(names) if name in columns.LABELS)
-    return next(named, None if columns.is_known(names[first]) or names[first] in columns.PLACES else first)
+    is_a_fact = columns.is_known(names[first]) or names[first] in columns.PLACES
+    return next(named, None if is_a_fact and names[first] not in columns.PERSONAL else first)
 
 
 def _in_row(

@@ -93,11 +93,16 @@ def _searched(
     text, stated = described.intake.gathered(vocabulary)
     if not text.strip() and stated is None:
         raise InputError("Nothing describes this patient; give at least the diagnosis.")
-    if described.near:
-        filters = replace(filters, near=find_place(described.near))
+    doubts = []
+    try:
+        filters = replace(filters, near=find_place(described.near)) if described.near else filters
+    except InputError as error:
+        instead = f"Distances are from {filters.near.name}." if filters.near else "No place was used."
+        doubts.append(f"{error} {instead}")
     request = SearchRequest(text, edits=Edits(patient=stated), filters=filters, size=size, questions=True)
     results = searcher.search(request)
     patient = results.expansion.query.patient
+    patient = replace(patient, warnings=[*patient.warnings, *doubts])
     if patient.diagnosis is None:
         if not patient.markers:
             raise InputError("Neither a diagnosis nor a marker was read; give the diagnosis, spelt out.")

@@ -110,3 +110,19 @@ def test_the_api_takes_patients_in_json_or_as_files(client):
     for refused in ({}, {"patients": [{"label": "A"}] * 501}, {"patients": listed, "size": 0}):
         assert client.post("/api/board", json=refused).status_code == 400
     assert client.get("/api/search?q=melanoma&format=html").status_code == 400
+
+
+def test_a_scheduler_can_tell_that_a_patient_was_not_read(cli, patients):
+    output = patients.with_name("board.html")
+    result = cli("board", patients, "--strict", "-o", output)
+    assert result.exit_code == 7 and "for 2 of 3 patients" in result.stderr and output.exists()
+    assert cli("board", patients, "-o", output).exit_code == 0
+    patients.write_text("label,note\nA,melanoma")
+    assert cli("board", patients, "--strict", "-o", output).exit_code == 0
+
+
+def test_an_unknown_town_does_not_cost_a_patient_their_trials(cli, patients):
+    patients.write_text("label,diagnosis,town\nA,melanoma,Nowhereville")
+    [listed] = packet(cli, patients, "--near", "Boston")["patients"]
+    [warning] = listed["patient"]["warnings"]
+    assert listed["hits"] and "Nowhereville" in warning and "from Boston" in warning

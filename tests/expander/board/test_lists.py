@@ -169,3 +169,10 @@ def test_a_folder_has_a_patient_for_each_name_or_folder(tmp_path):
         ("P2", {"Diagnosis": ["Non-small cell lung cancer"], "Markers": ["KRAS G12C"]}),
         ("P10", {"Patient": ["ECOG 1"], "Diagnosis": ["Melanoma"]}),
     ]
+
+
+def test_a_name_is_the_label_only_if_there_is_no_other_and_then_with_a_warning():
+    listed = read_spreadsheet(b"name,case,diagnosis\nZebedee,A,melanoma")
+    assert listed.entries[0].label == "A" and listed.notes == ("These columns were not read: name.",)
+    listed = read_spreadsheet(b"MRN,diagnosis\n4417,melanoma")
+    assert listed.entries[0].label == "4417" and "may identify" in listed.notes[0]
