@@ -49,8 +49,8 @@ class Explainer:
         self._typed_names = {lower(concept.text) for concept in query.concepts if concept.role in _OWN_ROLES}
         self._conditions = {addition.id for addition in case.expansion.added("conditions")}
 
-    def explain(self, trial: TaggedTrial) -> Explanation:
-        passages = Passages(trial)
+    def explain(self, trial: TaggedTrial, cohort: str | None = None) -> Explanation:
+        passages = Passages(trial, cohort)
         found = [(id_, name, False, passages.spans_of(check)) for id_, name, check in self._typed]
         found += ((words, words, False, self._spans_of_words(words, passages)) for words in self._words)
         if present := passages.tags & self._all_added.tags:
@@ -105,7 +105,12 @@ class Explainer:
 
     def _most_telling(self, concept_id: str, spans: list[int], passages: Passages) -> int:
         order = _DRUG_ORDER if concept_id in self._drug_ids else _TELLING_ORDER
-        return min(spans, key=lambda span: order.index(passages.section_at(unpack_span(span)[0])))
+
+        def rank(span: int) -> tuple[bool, bool, int]:
+            section = passages.section_at(unpack_span(span)[0])
+            return section == tags.EXCLUSION, bool(passages.other_cohorts(span)), order.index(section)
+
+        return min(spans, key=rank)
 
     @staticmethod
     def _spans_of_words(words: str, passages: Passages) -> list[int]:

@@ -69,8 +69,8 @@ def make_hit(
     near: Place | None,
     score: float = 0.0,
 ) -> Hit:
-    explanation = explainer.explain(trial)
     checklist, conflicts = explainer.checker.summary(trial)
+    explanation = explainer.explain(trial, checklist.cohort)
     sites = trial.open_sites
     return Hit(
         nct_id=trial.nct_id,

@@ -12,6 +12,8 @@ class Passage(Struct):
     marks: list[tuple[int, int]] = []
     # The lines that a criterion stands under, the outermost first.
     parents: list[str] = []
+    # The cohorts that a criterion is for, if the patient's closest is not among them.
+    other_cohorts: list[str] = []
 
 
 class Match(Struct):
