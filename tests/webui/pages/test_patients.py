@@ -262,3 +262,18 @@ def test_the_one_shortlist_of_the_first_version_is_kept(page):
     expect(page.get_by_label("Label")).to_have_value("Earlier shortlist")
     follow(page, page.locator("[name=open]").click)
     expect_listed(page, 1, 57)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_doubted"),
+    [
+        ("{} 66M with melanoma", True),
+        ("A 30 year old woman with melanoma.\n{}", True),
+        ("{} Now 59 years old, ECOG 1. Her brother is well.", False),
+    ],
+)
+def test_a_second_patient_pasted_beside_the_first_is_pointed_out(page, text, is_doubted):
+    first = "58F NSCLC EGFR L858R.\nProgressed on Tagrisso."
+    paste(page, first)
+    paste(page, text.format(first))
+    expect(page.get_by_text("may hold two patients").locator("visible=true")).to_have_count(int(is_doubted))
