@@ -224,7 +224,7 @@ def _found_by_any(cases: Sequence[Case]) -> Clause:
 
 def _clauses(filters: Filters, case: Case) -> dict[str, Clause]:
     query = case.query
-    clauses = filter_clauses(filters, query.patient)
+    clauses = filter_clauses(filters, query)
     if filters.human_pm:
         clauses["human_pm"] = human_pm_filter(case)
     if query.nct_ids and not query.words.strip() and filters.status == "open":

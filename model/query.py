@@ -86,6 +86,12 @@ class Query(Struct):
     is_note: bool = False
     # The diagnosis is a cancer or, with none, a marker is sought.
     is_oncology: bool = False
+    # `age` or `sex`, if trials that it does not fit are to be listed too.
+    unfiltered: list[str] = []
+
+    def filters_by(self, fact: Literal["age", "sex"]) -> bool:
+        is_certain = self.patient.age_certain if fact == "age" else self.patient.sex_certain
+        return is_certain and fact not in self.unfiltered
 
     def with_role(self, role: Role, kinds: Container[str] = get_args(Kind)) -> list[QueryConcept]:
         """Each term once, in the order typed."""

@@ -69,7 +69,7 @@ def recommend_conditions(expansion: Expansion, knowledge: Neighbourhoods, remove
 
 def _nearest(expansion: Expansion) -> Clause:
     query = expansion.query
-    filters = list(patient_clauses(query.patient).values())
+    filters = list(patient_clauses(query).values())
     if not query.is_note and (sought := query.with_role("sought")):
         leading = query.diagnosis or sought[0].id
         filters.append(has(tags.within(tags.ANYWHERE, leading)).clause())

@@ -14,6 +14,7 @@ from trialsift.expander.results.wording import age_range
 from trialsift.indexer.sources.countries import present_name
 from trialsift.model.errors import InputError
 from trialsift.model.patient import Patient
+from trialsift.model.query import Query
 from trialsift.model.tags.checks import Clause, none_of
 from trialsift.model.trial import CLOSED_STATUSES, OPEN_STATUSES, OTHER_SEX, STATUSES, Trial
 
@@ -102,9 +103,9 @@ def parse_ids(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(r"[^\s,;]+", " ".join(values).upper())))
 
 
-def filter_clauses(filters: Filters, patient: Patient | None = None) -> dict[str, Clause]:
+def filter_clauses(filters: Filters, query: Query | None = None) -> dict[str, Clause]:
     """A clause for each filter in use, by name. Human PM depends on the query, so the searcher adds it."""
-    clauses = patient_clauses(patient) if patient else {}
+    clauses = patient_clauses(query) if query else {}
     if filters.status == "open":
         clauses["status"] = OPEN_OR_UNKNOWN
     elif filters.status != "any":
@@ -142,20 +143,20 @@ def _since_clause(day: date) -> Clause:
     return {"bool": {"should": [posted, seen_open, undated]}}
 
 
-def patient_clauses(patient: Patient) -> dict[str, Clause]:
-    clauses = {}
-    if patient.age_years is not None and patient.age_certain:
+def patient_clauses(query: Query) -> dict[str, Clause]:
+    patient, clauses = query.patient, {}
+    if patient.age_years is not None and query.filters_by("age"):
         clauses["age"] = none_of(
             {"range": {"min_age_years": {"gt": patient.age_years + _AGE_TOLERANCE_YEARS}}},
             {"range": {"max_age_years": {"lt": patient.age_years - _AGE_TOLERANCE_YEARS}}},
         )
-    if patient.sex and patient.sex_certain:
+    if patient.sex and query.filters_by("sex"):
         clauses["sex"] = none_of({"term": {"sex": OTHER_SEX[patient.sex]}})
     return clauses
 
 
 def limit_conflicts(trial: Trial, patient: Patient) -> Iterator[Conflict]:
-    """The same limits for a trial that is shown anyway: on its own page, or for an age or sex in doubt."""
+    """The same limits for a trial that is shown anyway: on its own page, or if they do not filter."""
     lowest, highest = trial.min_age_years, trial.max_age_years
     if (age := patient.age_years) is not None and (
         (lowest is not None and lowest > age + _AGE_TOLERANCE_YEARS)

@@ -10,7 +10,6 @@ from trialsift.expander.ranking.findings import finding_signals
 from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.expander.ranking.text import marker_text_signals, text_signals
 from trialsift.model import tags
-from trialsift.model.patient import Patient
 from trialsift.model.query import Query
 from trialsift.model.tags import SELECTING, STUDIED
 from trialsift.model.tags.checks import NEVER, Check, any_of, fact, has, pooled
@@ -54,7 +53,7 @@ def signals(case: Case) -> Iterator[Signal]:
     yield from _signals(_drugs_and_topics(case))
     yield from _signals(_history(case), 1.0 if case.query.is_oncology else _EVERYDAY_DRUG_SCALE)
     yield from _recommended(case)
-    yield from _person(case.query.patient)
+    yield from _person(case.query)
     yield from text_signals(case)
     yield from finding_signals(case)
 
@@ -175,9 +174,9 @@ def _recommended(case: Case) -> Iterator[Signal]:
             yield Signal("recommended.hint", check.clause(), addition.weight)
 
 
-def _person(patient: Patient) -> Iterator[Signal]:
+def _person(query: Query) -> Iterator[Signal]:
     """An age or a sex that is certain is a filter instead."""
-    age = patient.age_years
+    patient, age = query.patient, query.patient.age_years
     if age is not None and age < _ADULT_AGE and patient.age_certain:
         # A trial that gives no limit is seldom one for children.
         limits = [
@@ -185,8 +184,8 @@ def _person(patient: Patient) -> Iterator[Signal]:
             {"range": {"max_age_years": {"lte": _YOUNG_AGE}}},
         ]
         yield Signal("trial.for_children", {"bool": {"should": limits}})
-    if age is not None and not patient.age_certain:
+    if age is not None and not query.filters_by("age"):
         yield Signal("conflict.person", {"range": {"min_age_years": {"gt": age}}})
         yield Signal("conflict.person", {"range": {"max_age_years": {"lt": age}}})
-    if patient.sex and not patient.sex_certain:
+    if patient.sex and not query.filters_by("sex"):
         yield Signal("conflict.person", {"term": {"sex": OTHER_SEX[patient.sex]}})

@@ -79,7 +79,7 @@ def understood_chips(query: Query) -> dict[str, list[Chip]]:
         chip = Chip(concept.id, _concept_label(concept, query.patient), origin, _alternatives(concept))
         if concept.id not in absent or concept.polarity == "positive":
             groups[_group_of(concept, query.patient)].setdefault(concept.term, chip)
-    groups["Patient"] = {chip.id: chip for chip in _patient_chips(query.patient)}
+    groups["Patient"] = {chip.id: chip for chip in _patient_chips(query)}
     groups["Also noted"] |= {name: Chip(name, label) for name, label in absent.items()}
     known = known_measures(query.patient)
     groups["Values"] = {
@@ -127,13 +127,14 @@ def _alternatives(concept: QueryConcept) -> tuple[Reading, ...]:
     )
 
 
-def _patient_chips(patient: Patient) -> list[Chip]:
+def _patient_chips(query: Query) -> list[Chip]:
     def fact(name: str, label: str, certain: bool) -> Chip:
-        if certain:
-            return Chip(name, label, f"hides trials for another {name}")
-        return Chip(name, f"{label}?", f"in doubt, so trials for another {name} are only lowered")
+        if not certain:
+            return Chip(name, f"{label}?", f"in doubt, so trials for another {name} are only lowered")
+        effect = "lowers" if name in query.unfiltered else "hides"
+        return Chip(name, label, f"{effect} trials for another {name}")
 
-    chips = []
+    patient, chips = query.patient, []
     if patient.age_years is not None:
         chips.append(fact("age", age(patient.age_years), patient.age_certain))
     if patient.sex:
@@ -151,6 +152,7 @@ def plain_words(expansion: Expansion) -> list[str]:
     """What is searched for as text rather than as a concept. A note has too much of it to show."""
     query = expansion.query
     words = [] if query.is_note else query.other_words if expansion.arm.synonyms else query.words.split()
+    words = [word for word in words if not any(word in phrase.split() for phrase in query.phrases)]
     phrases, unwanted = (f"“{text}”" for text in query.phrases), (f"-{text}" for text in query.unwanted)
     return [*query.nct_ids, *phrases, *unwanted, *words]
 

@@ -125,7 +125,7 @@ class Rewriter:
     def _explicit(self, options: Options, scoring: bool) -> Clause:
         expansion = self._expand_options(options)
         case = Case(expansion, self.knowledge.vocabulary)
-        filters = list(patient_clauses(expansion.query.patient).values()) if options.patient else []
+        filters = list(patient_clauses(expansion.query).values()) if options.patient else []
         if options.human_pm:
             filters.append(human_pm_filter(case))
         outer = {"boost": options.boost} | ({"_name": options.name} if options.name else {})

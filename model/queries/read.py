@@ -45,8 +45,6 @@ REMOVABLE = {
     "treated": ("treated", "prior_lines", "relapsed", "history_complete"),
     "ecog": ("ecog",),
 }
-# These keep the fact, as one in doubt, which fails a trial's limit and does not hide the trial.
-_LIFTS = {"age_filter": "age_certain", "sex_filter": "sex_certain"}
 
 
 def read_query(
@@ -90,8 +88,7 @@ def read_query(
     for edit in edits.removed & REMOVABLE.keys():
         for field in REMOVABLE[edit]:
             setattr(query.patient, field, getattr(Patient(), field))
-    for edit in edits.removed & _LIFTS.keys():
-        setattr(query.patient, _LIFTS[edit], False)
+    query.unfiltered = [fact for fact in ("age", "sex") if f"{fact}_filter" in edits.removed]
     _lead_with_diagnosis(query, vocabulary)
     return query
 

@@ -56,7 +56,7 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
     for topic, grades in qrels.items():
         case = Case(searcher.expand(texts[topic], arm), searcher.generation().vocabulary)
         leading = ranking(searcher, texts[topic], arm, Filters.any_status(), _UNJUDGED_DEPTH)
-        fits = [matching(case), *patient_clauses(case.query.patient).values()]
+        fits = [matching(case), *patient_clauses(case.query).values()]
         trials = list(dict.fromkeys([*leading, *_scores(list(grades), {"filter": fits}, searcher)]))
         values = _feature_values(case, trials, searcher)
         digests = _digests(trials[:_CHECKED_DEPTH], searcher)

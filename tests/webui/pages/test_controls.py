@@ -112,6 +112,8 @@ def test_trials_for_another_age_are_shown_as_failing_when_asked_for(page):
     search(page, "58F neuroblastoma")
     press(page, "any age")
     expect(hit(page, 49).locator(".conflict").first).to_contain_text("Is for another age")
+    expect(page.locator(".understood")).to_contain_text("58 years")
+    assert "years?" not in page.locator(".understood").inner_text() + on_paper(page)
 
 
 def test_removing_the_only_chip_leaves_an_empty_search(page):
@@ -144,3 +146,8 @@ def test_an_export_with_the_engine_down_gives_the_failure_page(page, monkeypatch
             patch.setattr(Engine, "request", away)
             press(page, "Export CSV")
         expect(page.locator("h1")).to_have_text("Search is not available just now")
+
+
+def test_a_phrase_is_listed_once_among_the_words(page):
+    search(page, 'melanoma "tidal window"')
+    expect(page.locator(".understood dd").last).to_have_text("“tidal window”")
