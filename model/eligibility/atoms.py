@@ -18,13 +18,16 @@ from trialsift.model.eligibility.requirements import (
     Setting,
     Staged,
     all_of,
+    any_of,
     in_doubt,
     negated,
 )
 from trialsift.model.patient import State
+from trialsift.model.text.cutoffs import Cutoff
 from trialsift.model.text.quantities import Quantity
 from trialsift.model.text.readings import Reading
 from trialsift.model.text.rules import word_list
+from trialsift.model.text.staging import digits_of
 from trialsift.model.text.tokens import TREATMENTS, Token
 
 STATES: tuple[State, ...] = get_args(State)
@@ -72,12 +75,22 @@ def atom_of(token: Token) -> Requirement:
     if token.kind == "extent":
         return _extent(token)
     if token.kind == "marker":
-        atom: Requirement = Carries(token.id, token.value.polarity == "low")
-    elif token.kind == "disease":
-        atom = _illness(token)
-    else:
-        return _treatment(token)
+        return _at_its_cutoff(_signed(Carries(token.id, token.value.polarity == "low"), token), token)
+    return _signed(_illness(token), token) if token.kind == "disease" else _treatment(token)
+
+
+def _signed(atom: Requirement, token: Token) -> Requirement:
     return negated(atom) if token.value.polarity == "negative" else atom
+
+
+def _at_its_cutoff(result: Requirement, marker: Token) -> Requirement:
+    """A cut-off of the trial's own asks for more than the usual result, or lets in more."""
+    if "cutoff" not in marker.context:
+        return result
+    cutoff: Cutoff = marker.context["cutoff"].value
+    if cutoff.reading is None:
+        return any_of((result, all_of((Not(Carries(marker.id)), UNREAD))))
+    return (all_of if cutoff.is_stricter else any_of)((result, measured(cutoff.reading)))
 
 
 def measured(reading: Reading) -> Requirement:
@@ -174,7 +187,7 @@ def _extent(token: Token) -> Requirement:
     if "stage" in roles:
         return Staged("stage", token.value)
     if "tnm" in roles:
-        return all_of(_category(letter, digits) for letter, digits in token.value.items())
+        return all_of(_category(letter, values) for letter, values in token.value.items())
     if state := next((state for state in _PLAIN_STATES if state in roles), None):
         return Staged(state)
     if "nonmetastatic" in roles or "adjuvant" in roles:
@@ -192,7 +205,10 @@ def _extent(token: Token) -> Requirement:
     return Received(CANCER_DRUGS, "current", lines) if lines else Not(TREATED)
 
 
-def _category(letter: str, digits: str) -> Requirement:
+def _category(letter: str, values: tuple[str, ...]) -> Requirement:
     if letter != "M":
-        return Staged(letter, tuple(digits))
+        return Staged(letter, values)
+    digits = digits_of(values)
+    if digits == "1" and "1" not in values:
+        return all_of((METASTATIC, Staged(letter, values)))
     return METASTATIC if digits == "1" else Not(METASTATIC) if digits == "0" else UNREAD

@@ -6,6 +6,7 @@ from math import inf
 from msgspec.structs import replace
 
 from trialsift.model.eligibility.atoms import has_unread_gap
+from trialsift.model.text.cutoffs import cutoff_of
 from trialsift.model.text.folding import Text
 from trialsift.model.text.readings import Reading, readings_in
 from trialsift.model.text.tokens import TREATMENTS, Token
@@ -25,6 +26,8 @@ def bind_limits(tokens: list[Token], text: Text) -> None:
     for token in tokens:
         if token.kind == "number" and token.gap[-1:] == ["grade"] and not (token.value.unit or has_scale):
             token.value, token.gap = replace(token.value, unit="grade"), token.gap[:-1]
+        elif token.kind == "marker" and (cutoff := cutoff_of(token, text, tokens[-1].end)):
+            token.context["cutoff"] = Token("cue", token.start, token.end, value=cutoff)
     has_treatment = any(token.kind in TREATMENTS for token in tokens)
     for reading in list(readings_in(tokens, text)):
         first = reading.tokens[0]

@@ -23,6 +23,7 @@ from trialsift.model.eligibility.requirements import (
 from trialsift.model.eligibility.statements import Statement
 from trialsift.model.eligibility.treatments import WIDE_CLASSES
 from trialsift.model.eligibility.weights import Weights, log_odds, probability
+from trialsift.model.text.staging import digits_of, numeral_of
 from trialsift.model.text.tokens import TREATMENTS, Token
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -126,12 +127,8 @@ def _names(place: str, statement: Statement) -> set[str]:
 def _name(token: Token) -> str:
     if token.kind == "extent":
         if "stage" in token.roles:
-            return (
-                f"stage {token.value[0].rstrip('ABCD')}-{token.value[-1].rstrip('ABCD')}"
-                if token.value
-                else ""
-            )
-        return f"M{token.value.get('M', '')}" if "tnm" in token.roles else min(token.roles)
+            return f"stage {numeral_of(token.value[0])}-{numeral_of(token.value[-1])}" if token.value else ""
+        return f"M{digits_of(token.value.get('M', ()))}" if "tnm" in token.roles else min(token.roles)
     if token.kind not in TREATMENTS:
         return ""
     if token.kind == "therapy" or token.id in WIDE_CLASSES:

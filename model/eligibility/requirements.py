@@ -71,7 +71,7 @@ class Diagnosed(_Node, frozen=True, tag="diagnosed"):
 
 
 class Staged(_Node, frozen=True, tag="staged"):
-    """`state` is a word such as `metastatic`, or with `values` one of `stage`, `T` and `N`."""
+    """`state` is a word such as `metastatic`, or with `values` one of `stage`, `T`, `N` and `M`."""
 
     state: str
     values: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ import re
 from trialsift.model.patient import Patient
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
 from trialsift.model.queries.signs import has_come_back_afar, has_settings, is_distant, is_of_the_cancer
-from trialsift.model.text.staging import NUMERALS
+from trialsift.model.text.staging import NUMERALS, digits_of, lettered, numeral_of
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import SURGERY, is_one_of
 
@@ -90,16 +90,16 @@ class _Signs:
 
     def stage_number(self) -> str:
         """Empty for a range that takes in two numerals."""
-        stages: tuple[str, ...] = self.said["stage"].value if "stage" in self.said else ()
-        numerals = {stage.rstrip("ABCD") for stage in stages}
-        return stages[0] if len(stages) == 1 else numerals.pop() if len(numerals) == 1 else ""
+        stages = {lettered(one) for one in self.said["stage"].value} if "stage" in self.said else set()
+        numerals = set(map(numeral_of, stages))
+        return stages.pop() if len(stages) == 1 else numerals.pop() if len(numerals) == 1 else ""
 
     def tnm(self) -> str:
         token = self.said.get("tnm")
         return self.chart.text.written[token.start : token.end][:_LONGEST_TNM] if token else ""
 
     def m_category(self) -> str | None:
-        return self.said["tnm"].value.get("M") if "tnm" in self.said else None
+        return digits_of(self.said["tnm"].value.get("M", ())) if "tnm" in self.said else None
 
     def denies_spread(self) -> bool:
         return "metastatic" in self.denied or "nonmetastatic" in self.said
@@ -122,12 +122,13 @@ def _is_outranked(token: Token, earlier: Token) -> bool:
     """The highest stage stands, since a cancer is not staged down; and the fullest TNM."""
     if "stage" in token.roles:
         return _height(token) < _height(earlier)
-    return "tnm" in token.roles and token.value.get("M") != "1" and len(token.value) < len(earlier.value)
+    is_local = "tnm" in token.roles and digits_of(token.value.get("M", ())) != "1"
+    return is_local and len(token.value) < len(earlier.value)
 
 
 def _height(stage: Token) -> tuple[int, int]:
     own = max(stage.value, default="0")
-    return NUMERALS.index(own.rstrip("ABCD")), len(own)
+    return NUMERALS.index(numeral_of(own)), len(lettered(own))
 
 
 def _has_spread(signs: _Signs, patient: Patient) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from trialsift.model.concepts import Polarity, Span, split_term
 from trialsift.model.patient import Marker, Patient
-from trialsift.model.queries.chart import Chart
+from trialsift.model.queries.chart import Chart, is_the_patients
+from trialsift.model.queries.verdicts import HER2
 from trialsift.model.text.markers.scores import PD_L1
 from trialsift.model.vocabulary.derived import symbol_of
 from trialsift.model.vocabulary.sorts import is_one_of
@@ -15,6 +16,7 @@ MSI = "marker:MSI-H"
 
 _REPAIR_PROTEINS = tuple(f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2"))
 _STAINED = re.compile(r"intact|retained|preserved|normal|proficient|\+|pos")
+_WILD_TYPE = re.compile(r"wild|\bwt\b")
 _AVID_PSMA_SCAN = re.compile(
     r"psma[ -]pet\b(?:(?!\b(?:no|non|not|without|neg\w*)\b)[^.\n]){0,60}?\b(?:avid|positive)\b"
 )
@@ -44,6 +46,7 @@ def implied_markers(markers: dict[str, Marker], chart: Chart, patient: Patient) 
         *_pd_l1_by_score(patient, chart.vocabulary),
         *_by_subtype(patient, chart.vocabulary),
         *_by_scan(chart),
+        *_wild_type_her2(chart),
     ]
 
 
@@ -79,6 +82,15 @@ def _by_subtype(patient: Patient, vocabulary: Vocabulary) -> Iterator[Marker]:
         if finding.present and not finding.states and is_one_of(finding.id, ("breast cancer",), vocabulary):
             for marker_id, result in map(split_term, vocabulary[finding.id].implies):
                 yield marker_of(marker_id, result, vocabulary, finding.span)
+
+
+def _wild_type_her2(chart: Chart) -> Iterator[Marker]:
+    """Unlike "HER2-negative", this speaks of its sequence too."""
+    for token, _ in chart.tokens("marker"):
+        is_negative = token.id == HER2 and token.polarity == "negative" and is_the_patients(token)
+        if is_negative and _WILD_TYPE.search(chart.text.lowered, token.start, token.end):
+            span = chart.span(token.start, token.end)
+            yield marker_of("variant:ERBB2:mutation", "negative", chart.vocabulary, span)
 
 
 def _by_scan(chart: Chart) -> Iterator[Marker]:

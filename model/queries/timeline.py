@@ -8,6 +8,7 @@ from trialsift.model.patient import Extent
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed
 from trialsift.model.queries.regimens import LINE_LABELS, Regimen, describe, drugs_of
 from trialsift.model.queries.signs import is_distant, is_of_the_cancer
+from trialsift.model.text.staging import digits_of
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import SURGERY, is_one_of
 
@@ -178,7 +179,7 @@ def _is_advanced(token: Token) -> bool:
     if "stage" in token.roles:
         return any(stage.startswith("IV") for stage in token.value)
     if "tnm" in token.roles:
-        return bool(token.value.get("M") == "1")
+        return digits_of(token.value.get("M", ())) == "1"
     return not token.roles.isdisjoint(("metastatic", "spread", "advanced", "relapsed", "unresectable"))
 
 

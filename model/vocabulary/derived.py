@@ -71,6 +71,8 @@ _HISTONES = frozenset({"H3", "H3-3A", "H3-3B", "H3C2", "H3C3"})
 _TRUNCATION = re.compile(r"\*|fs|splice")
 # Cutting these proteins short turns them on, or moves them.
 _ACTIVE_WHEN_TRUNCATED = frozenset({"CCR4", "CSF3R", "CXCR4", "MET", "NOTCH1", "NOTCH2", "NPM1", "PPM1D"})
+# Most genes that drive a fusion are its second half, and these are its first.
+_FUSED_FIRST = frozenset({"FGFR2", "FGFR3", "KMT2A", "NUP98", "EWSR1"})
 _MISMATCH_REPAIR = frozenset({"MLH1", "MSH2", "MSH6", "PMS2"})
 _RECOMBINATION_REPAIR = frozenset({"BRCA", "BRCA1", "BRCA2", "PALB2", "RAD51C", "RAD51D"})
 _EXON_CHANGES = {"": "", "del": " deletion", "ins": " insertion", "skip": " skipping"}
@@ -129,7 +131,8 @@ def _implied_markers(symbol: str, change: str) -> list[str]:
 
 def _name(gene: str, change: str) -> str:
     if change.endswith("-fusion"):
-        return f"{change.removesuffix('-fusion')}::{gene} fusion"
+        partner = change.removesuffix("-fusion")
+        return f"{gene}::{partner} fusion" if gene in _FUSED_FIRST else f"{partner}::{gene} fusion"
     parts = _SITE_AND_CHANGE.fullmatch(change)
     if parts and change.startswith("exon"):
         change = f"exon {parts[1].removeprefix('exon')}{_EXON_CHANGES.get(parts[2], parts[2])}"

@@ -8,6 +8,8 @@ from trialsift.model.vocabulary.derived import BROAD_ALTERATIONS, change_of, gen
 from trialsift.model.vocabulary.table import Vocabulary
 
 _HER2 = "gene:ERBB2"
+_MGMT = "gene:MGMT"
+_METHYLATION = {"positive": "methylated", "negative": "unmethylated"}
 _RECEPTORS = ("marker:ER", "marker:PR")
 _AKIN = {
     "mutation": "sequence",
@@ -19,6 +21,8 @@ _AKIN = {
 
 
 def label(marker: Marker) -> str:
+    if marker.id == _MGMT and marker.result in _METHYLATION:
+        return f"MGMT {_METHYLATION[marker.result]}"
     is_plain = marker.result == "positive" and marker.id.startswith("variant:")
     return marker.name if is_plain else f"{marker.name} {marker.result}"
 
@@ -28,6 +32,7 @@ class MarkerJudge:
         self.vocabulary = vocabulary
         self.markers = list(patient.markers)
         self._therapies = [therapy.id for therapy in patient.therapies]
+        self._is_her2_zero = any(one.id == "her2-ihc" and one.value == 0 for one in patient.measures)
         stated = {marker.id for marker in self.markers}
         sources = [patient.diagnosis.id] if patient.diagnosis else []
         sources += (
@@ -44,6 +49,7 @@ class MarkerJudge:
         concept = self.vocabulary[atom.id]
         is_a_protein = concept.kind == "gene" or concept.name.endswith("receptor")
         subject = concept.name + ("-low" if atom.is_low else " positivity" if is_a_protein else "")
+        subject = "MGMT methylation" if atom.id == _MGMT else subject
         found = [(self._says(marker, atom), marker) for marker in self.markers]
         for wanted in (True, None, False):
             for (bears, value), marker in found:
@@ -56,7 +62,7 @@ class MarkerJudge:
         if atom.is_low:
             is_same = gene_of(marker.id) == atom.id and self._kind(marker.id) in ("", "level")
             return is_same, {"low": True, "positive": False}.get(
-                marker.result, None if atom.id == _HER2 else True
+                marker.result, (False if self._is_her2_zero else None) if atom.id == _HER2 else True
             )
         if marker.result != "positive":
             return self._rules_out(marker, atom.id), False

@@ -3,7 +3,7 @@
 from trialsift.model.eligibility.judges.answer import Answer, Truth, opposite, some
 from trialsift.model.eligibility.requirements import Staged
 from trialsift.model.patient import Patient
-from trialsift.model.text.staging import read_tnm
+from trialsift.model.text.staging import lettered, numeral_of, read_tnm, spell_stages
 
 _SUBJECTS = {
     "regional": "locally advanced disease",
@@ -49,16 +49,22 @@ def staged(patient: Patient, atom: Staged) -> Answer:
         )
     if atom.state == "stage":
         subject, value = (
-            f"stage {' or '.join(atom.values)}",
+            f"stage {spell_stages(atom.values)}",
             some(_is_stage(patient, one) for one in atom.values),
         )
     elif atom.values:
-        own = read_tnm(patient.tnm).get(atom.state, "")
-        subject = " or ".join(atom.state + digit for digit in atom.values)
-        value = None if not own or 0 < len(set(own) & set(atom.values)) < len(own) else own[0] in atom.values
+        own = read_tnm(patient.tnm).get(atom.state, ())
+        subject = " or ".join(atom.state + one for one in atom.values)
+        verdicts = {some(_is_category(one, asked) for asked in atom.values) for one in own}
+        value = verdicts.pop() if len(verdicts) == 1 else None
     else:
         subject, value = _SUBJECTS.get(atom.state, f"{atom.state} disease"), _extent(patient, atom.state)
     return Answer(value, subject, "stage", label(patient))
+
+
+def _is_category(own: str, asked: str) -> Truth:
+    """T3 may be T3b, and T3a is not."""
+    return own.startswith(asked) or (None if asked.startswith(own) else False)
 
 
 def _course(patient: Patient, state: str) -> Truth:
@@ -108,11 +114,11 @@ def _extent(patient: Patient, state: str) -> Truth:
 
 
 def _is_stage(patient: Patient, asked: str) -> Truth:
-    own, numeral = patient.stage_number, asked.rstrip("ABCD")
+    own, numeral = patient.stage_number, numeral_of(asked)
     if not own:
         if patient.metastatic:
             return asked == "IV" or (None if numeral == "IV" else False)
         return False if patient.metastatic is False and asked == "IV" and not patient.relapsed else None
     if own.rstrip("ABCD") != numeral:
         return False
-    return True if asked in (own, numeral) else None if own == numeral else False
+    return True if asked in (own, numeral) else None if own in (numeral, lettered(asked)) else False

@@ -10,7 +10,7 @@ _TMB = "marker:TMB"
 _HRD = "marker:HRD"
 _HORMONE_RECEPTORS = ("marker:ER", "marker:PR", "marker:HR")
 
-_HIGH_TMB = 10  # mutations per megabase
+HIGH_TMB = 10  # mutations per megabase
 _HIGH_HRD = 42  # genomic instability score
 _HIGH_PD_L1 = 50  # percent of tumour cells
 _AMPLIFIED_RATIO = 2
@@ -47,7 +47,7 @@ def read_score(marker_id: str, score: re.Match[str], said_before: str) -> Verdic
         return not is_above and (value <= cutoff if is_below else value < cutoff)
 
     if marker_id == _TMB:
-        return Verdict("low" if is_below or is_under(_HIGH_TMB) else "positive")
+        return Verdict("low" if is_below or is_under(HIGH_TMB) else "positive")
     if marker_id == _HRD and "score" in scales:
         return Verdict("negative" if is_below or is_under(_HIGH_HRD) else "positive")
     if "ratio" in scales:

@@ -25,7 +25,7 @@ CHARTS = {
     "P12": "diagnosis Cutaneous melanoma; NRAS Q61R+; BRAF-; line 1 Ipilimumab; line 1 Nivolumab; "
     "has Colitis",
     "P14": "diagnosis Gastrointestinal stromal tumor; KIT exon 11+; KIT D820Y+; line 3 Regorafenib",
-    "P16": "diagnosis Intrahepatic cholangiocarcinoma; BICC1::FGFR2 fusion+; CDKN2A loss+; IDH1-; BRAF-;"
+    "P16": "diagnosis Intrahepatic cholangiocarcinoma; FGFR2::BICC1 fusion+; CDKN2A loss+; IDH1-; BRAF-;"
     " KRAS-; MSI-H/dMMR-; line 1 Durvalumab",
     "P18": "diagnosis Acute myeloid leukemia; FLT3 ITD+; NPM1 mutation+; IDH-; TP53-; line 1 "
     "Midostaurin; had Allogeneic stem cell transplant",

@@ -33,6 +33,10 @@ def test_the_value_is_todays_and_the_measures_own(check, text, expected):
     check(text, expected)
 
 
+def test_a_fusion_keeps_its_order(check):
+    check("FGFR2::BICC1 fusion and EML4::ALK fusion", "FGFR2::BICC1 fusion+; EML4::ALK fusion+")
+
+
 def test_a_table_keeps_its_units_and_upper_limits(patient_of):
     read = [(one.value, one.unit, one.upper_normal) for one in patient_of(TABLE).measures]
     assert read == [(8.1, "g/dl", 15.5), (130, "u/l", 35), (1, "mg/dl", 1.1)]
