@@ -24,6 +24,8 @@ class Clause(Struct, gc=False):
     # The patients of whom it speaks, if not all; an empty list if they were not understood.
     case: list[Token] | None = None
     exception: list[Token] | None = None
+    # The one item of a list that the exception follows in brackets, if it is not for all.
+    excepted: str = ""
     # It is a remark in brackets.
     is_remark: bool = False
     # It ends in "are excluded if ...".
@@ -40,6 +42,7 @@ def clauses_of(tokens: list[Token], stance: Stance, is_title: bool = False) -> l
             (one for one in reversed(clauses) if one.body and one.body[0].start <= position), clauses[0]
         )
         if not _first(remark, _VERDICTS) and (at := _first(remark, {"exception"})):
+            owner.excepted = "" if owner.exception else _item_before(owner.body, position)
             owner.exception = [*(owner.exception or ()), *remark[at[0] + 1 :]]
         elif (
             "if" in remark[0].roles
@@ -56,6 +59,13 @@ def clauses_of(tokens: list[Token], stance: Stance, is_title: bool = False) -> l
     return clauses + remarked
 
 
+def _item_before(body: list[Token], position: int) -> str:
+    """The id of the name that ends at `position`, if the list goes on after it."""
+    names = [token for token in body if token.kind in NAMES]
+    goes_on = bool(names) and names[-1].start > position
+    return next((one.id for one in names if goes_on and 0 <= position - one.end <= 1), "")
+
+
 def _without_remarks(tokens: list[Token]) -> tuple[list[Token], list[tuple[int, list[Token]]]]:
     """Takes out the brackets that say something of their own; those with examples stay."""
     main: list[Token] = []
@@ -69,7 +79,7 @@ def _without_remarks(tokens: list[Token]) -> tuple[list[Token], list[tuple[int, 
             inner = main[at + 1 :]
             is_second_limit = any(one.kind == "measure" and one.value[0].is_second for one in inner)
             if _first(inner, _REMARK) or (is_second_limit and any(one.gap for one in (*inner, token))):
-                remarks.append((token.start, [*inner, _end(token)]))
+                remarks.append((main[at].start, [*inner, _end(token)]))
                 main[at:] = [Token("cue", main[at].start, token.end, gap=main[at].gap)]
                 continue
         main.append(token)

@@ -144,7 +144,7 @@ class CancerPools:
         restated = [
             b
             for a, b in pairwise(cancers)
-            if b.start - a.end == len(" (") and self.vocabulary.is_a(a.id, b.id)
+            if 0 < b.start - a.end <= len(" (") and self.vocabulary.is_a(a.id, b.id)
         ]
         named = dict.fromkeys(
             one.id for one in cancers if "siteless" not in one.roles and one not in restated

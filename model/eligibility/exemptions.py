@@ -75,7 +75,7 @@ def permitting(parts: list[Requirement], tokens: list[Token], vocabulary: Vocabu
     return [exempted(part, fitting) for part in parts]
 
 
-def excepting(part: Requirement, tokens: list[Token], vocabulary: Vocabulary) -> Requirement:
+def excepting(part: Requirement, tokens: list[Token], only: str, vocabulary: Vocabulary) -> Requirement:
     """An exception that names something else, or was not understood, leaves its whole clause in doubt."""
     exemptions = list(exemptions_in(tokens))
     names = [token for token in tokens if token.kind in TARGETS]
@@ -84,6 +84,8 @@ def excepting(part: Requirement, tokens: list[Token], vocabulary: Vocabulary) ->
     sets_a_limit = bool(names or limits_in(tokens))
 
     def fitting(atom: Exemptable) -> list[Exemption]:
+        if only and atom.id != only:
+            return []
         return _kin(exemptions, atom, vocabulary) or (
             [Exemption()] if sorts and type(atom) not in sorts else []
         )

@@ -83,12 +83,12 @@ def require(population: Population, reading: Reading, vocabulary: Vocabulary, we
             continue
         common = [at for at in population.features if at is None or not eligibility.criteria[at].cohorts]
         odds = {at: round(log_odds(weights.population[name], population.features[at]), 6) for at in common}
-        at, added = max(odds, key=odds.__getitem__), (SORTS[name].requirement, UNREAD)
+        at, added = max(odds, key=odds.__getitem__), SORTS[name].requirement
         if at is None:
-            eligibility.headline = all_of((eligibility.headline or UNREAD, *added))
+            eligibility.headline = all_of((eligibility.headline or UNREAD, added))
         else:
             line = eligibility.criteria[at]
-            line.requirement = all_of((line.requirement or UNREAD, *added))
+            line.requirement = all_of((line.requirement or UNREAD, added))
 
 
 def features_of(reading: Reading, vocabulary: Vocabulary) -> dict[int | None, set[str]]:

@@ -165,7 +165,9 @@ class StatementReader:
         asked = list(leaves(requirement or UNREAD))
         if clause.stance == "want" and all(is_wanted for _, is_wanted in asked):
             markers = [atom.id for atom, _ in asked if isinstance(atom, Carries)]
-            is_narrower = any(self.vocabulary.is_a(one.id, own) for one in names if one.id for own in markers)
+            is_narrower = any(
+                self.vocabulary.is_a(one.id, own) for one in names if one.kind == "marker" for own in markers
+            )
             if is_narrower or (statement.cancers and any(one.kind in ("disease", "marker") for one in names)):
                 # The exception to "any solid tumor" or "a KRAS mutation" is a bar.
                 statement.names += ((token, "bar") for token in names)
@@ -175,7 +177,7 @@ class StatementReader:
                 requirement = all_of((requirement, UNREAD))
         statement.names += ((token, "permit") for token in names)
         statement.leeway += _leeway(tokens)
-        return requirement and excepting(requirement, tokens, self.vocabulary)
+        return requirement and excepting(requirement, tokens, clause.excepted, self.vocabulary)
 
 
 def _is_weighty(tokens: list[Token]) -> bool:

@@ -20,7 +20,6 @@ from trialsift.model.eligibility.requirements import (
     AnyOf,
     Atom,
     Carries,
-    Criterion,
     Diagnosed,
     Has,
     Measured,
@@ -43,7 +42,7 @@ from trialsift.model.vocabulary.sorts import sorts_of
 from trialsift.model.vocabulary.table import Vocabulary
 
 # How likely a failure must be to be right: to stand, and to stand despite words that were not understood.
-KEEP, PROMOTE = 0.68, 0.75
+KEEP, PROMOTE = 0.7, 0.78
 # A limit fails only where the chart names the same measure, which the weights cannot know.
 KEEP_A_LIMIT = 0.45
 _LEARNED = {sort.requirement: name for name, sort in SORTS.items()}
@@ -73,7 +72,7 @@ def weigh(reading: Reading, population: Population, vocabulary: Vocabulary, weig
         if is_firm and chance < (KEEP_A_LIMIT if is_a_limit else KEEP) and _PLAIN not in demand.features:
             changes.setdefault(demand.line, {})[demand.as_read] = in_doubt(demand.as_read)
         elif not is_firm and chance >= PROMOTE:
-            changes.setdefault(demand.line, {})[demand.as_read] = all_of((demand.firm, UNREAD))
+            changes.setdefault(demand.line, {})[demand.as_read] = demand.firm
     eligibility = reading.eligibility
     for at, changed in changes.items():
         if at is None:
@@ -91,7 +90,7 @@ def demands_of(reading: Reading, population: Population, vocabulary: Vocabulary)
         if not parts:
             continue
         statements = reading.titles if at is None else [reading.lines[at]]
-        place = _place(None if at is None else eligibility.criteria[at], statements, requirement, len(parts))
+        place = {f"parts {_size(len(parts))}"} | ({"title"} if at is None else _place(at, reading))
         for part in parts:
             firm = _firm(part)
             features = _features(firm, place | {"firm" if firm == part else "soft"}, statements, vocabulary)
@@ -110,17 +109,16 @@ def _firm(requirement: Requirement) -> Requirement:
     return When(requirement.case, _firm(requirement.then)) if isinstance(requirement, When) else requirement
 
 
-def _place(
-    line: Criterion | None, statements: list[Statement], requirement: Requirement | None, parts: int
-) -> set[str]:
-    if line is None:
-        return {"title", f"parts {_size(parts)}"}
-    sentences = len(statements[0].sentences)
-    place = {line.side, f"sentences {_size(sentences)}", f"parts {_size(parts)}"}
-    place |= {"nested"} if line.parent is not None else set()
-    place |= {"cohort"} if line.cohorts else set()
-    is_simple = UNREAD not in _parts(requirement) or line.end - line.start <= _SHORT_LINE
-    return place | {_PLAIN} if is_simple and line.parent is None and sentences == 1 else place
+def _place(at: int, reading: Reading) -> set[str]:
+    line, sentences = reading.eligibility.criteria[at], len(reading.lines[at].sentences)
+    is_nested = line.parent is not None and reading.lines[line.parent].lead.is_choice is not False
+    is_simple = UNREAD not in _parts(line.requirement) or line.end - line.start <= _SHORT_LINE
+    holds = {
+        "nested": is_nested,
+        "cohort": bool(line.cohorts),
+        _PLAIN: is_simple and sentences == 1 and not is_nested,
+    }
+    return {line.side, f"sentences {_size(sentences)}", *(name for name in holds if holds[name])}
 
 
 def _features(

@@ -198,7 +198,13 @@ class HistoryJudge:
         if exemption.id and not _is_kin(therapy.id, exemption.id, self.vocabulary):
             return False
         if exemption.is_brief:
-            return False if self._has_failed(therapy) else self._is_in(therapy, exemption.setting) and None
+            # A stopgap that the trial names may be over by now; any other start of treatment still goes on.
+            is_over = exemption.id in ("", CANCER_DRUGS) and therapy.outcome not in ("ongoing", "completed")
+            return (
+                False
+                if is_over or self._has_failed(therapy)
+                else self._is_in(therapy, exemption.setting) and None
+            )
         checks = [self._is_in(therapy, exemption.setting), exemption.is_sure or None]
         if exemption.over_days and exemption.over_days > LONGEST_WASHOUT:
             checks.append(opposite(is_within(therapy.date, exemption.over_days, self.today)))

@@ -35,6 +35,7 @@ CASES = {
         ("-Treatment with warfarin", "CLL, warfarin stopped in 2023", "passes"),
         ("+No prior systemic therapy. One cycle of therapy is allowed.", "NSCLC, 2 prior lines", "fails"),
         ("-Treatment with warfarin", "CLL, switched from warfarin to apixaban", "passes"),
+        ("-Prior chemotherapy (except as noted), or fulvestrant", "MBC after fulvestrant", "fails"),
         ("-Major surgery", "sarcoma s/p nephrectomy", "unknown"),
     ],
     "stage": [
