@@ -4,6 +4,7 @@ from trialsift.expander.results.wording import age, count
 from trialsift.model.concepts import Polarity
 from trialsift.model.eligibility.judges import illnesses, stage
 from trialsift.model.eligibility.judges.answer import in_a_sentence
+from trialsift.model.eligibility.judges.markers import MGMT_RESULTS
 from trialsift.model.patient import Marker, Measure, Patient, Therapy
 from trialsift.model.text.measures import scales
 
@@ -14,7 +15,7 @@ _PHRASES = {
     "marker:PD-L1-high": ("PD-L1 50% or more", "PD-L1 under 50%"),
     "marker:Ki-67": ("Ki-67 high", "Ki-67 low"),
     "marker:platinum-resistance": ("Platinum-resistant", "Platinum-sensitive"),
-    "gene:MGMT": ("MGMT methylated", "MGMT unmethylated"),
+    "gene:MGMT": MGMT_RESULTS,
 }
 # Those that are reported as positive or negative, by their short names.
 _SIGNED = {

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from trialsift.model.patient import Finding, State
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
+from trialsift.model.queries.drugs import standing_of
 from trialsift.model.text.tokens import Token
 from trialsift.model.vocabulary.sorts import RADIOTHERAPY, is_one_of
 
@@ -17,7 +20,12 @@ _LESIONS = re.compile(
 )
 _HARMLESS = re.compile(r"\b(?:vascular|vessel|ischemic|meningioma|infarct\w*|white matter|demyelinat\w+)\b")
 _NOTHING_NEW = re.compile(r"(?:no|without) (?:\w+ ){0,2}(?:new|progress|edema|oedema|change)")
-_GROWS_NOW = re.compile(r"\bnow (?:progressing|growing|enlarging)(?: on\b.{0,14}\bmri|\W*$)")
+_GROWS_NOW = re.compile(
+    r"(?:\b(?:now|but|still)|,) (?:progress(?:ing|ed|ion)|growing|enlarging)"
+    r"(?: on\b.{0,20}\bmri| in the brain|(?<=ing)\W*$)"
+)
+_OF_THE_HEAD = re.compile(r"srs|gk|gamma ?knife|wbrt|whole.brain|(?:stereotactic )?radiosurgery")
+_ELSEWHERE = re.compile(r"\b(?:spin\w+|vertebra\w*|[ctl]\d\d?|lung|liver|bone|adrenal)\b")
 _NOT_TREATED = re.compile(r"\bnot (?:yet )?(?:been )?(?:treated|irradiated|radiated)\b")
 _VERDICTS = frozenset({"negation", "clear", "metastatic", ",", "controlled"})
 _QUIET: tuple[State, ...] = ("controlled", "asymptomatic", "untreated")
@@ -30,10 +38,25 @@ def brain_findings(chart: Chart, diagnosis: str) -> Iterator[Finding]:
     cancers = [one.id for one, _ in chart.tokens("disease") if "cancer" in one.roles and is_affirmed(one)]
     if brain is None or not cancers or is_one_of(diagnosis, _OWN_TUMORS, chart.vocabulary):
         return
+    last: Finding | None = None
     for sentence in chart.sentences:
         sites = (one for one in sentence.tokens if one.id == brain or "brain" in one.roles)
         sightings = (_Sighting(site, sentence, chart) for site in sites if _is_reported(site, sentence))
-        yield from islice(filter(None, (sighting.finding(brain) for sighting in sightings)), 1)
+        if found := next(filter(None, (sighting.finding(brain) for sighting in sightings)), None):
+            yield (last := found)
+        elif last and last.present and _irradiates_the_head(sentence, chart):
+            yield replace(last, states=["treated"])
+
+
+def _irradiates_the_head(sentence: Sentence, chart: Chart) -> bool:
+    """ "SRS x3" needs no word of where."""
+    lowered = chart.text.lowered
+    return not _ELSEWHERE.search(lowered, sentence.start, sentence.end) and any(
+        one.kind == "procedure"
+        and _OF_THE_HEAD.match(lowered, one.start)
+        and standing_of(one, sentence) == "had"
+        for one in sentence.tokens
+    )
 
 
 def _id_of_brain_metastases(chart: Chart) -> str | None:
@@ -95,7 +118,7 @@ class _Sighting:
             states = ["untreated"]
         states += (state for state in _QUIET if any(state in one.roles for one in self.after[:8]))
         is_growing = self._is_growing() and ("treated" not in states or self._grew_after_treatment())
-        if is_growing or _GROWS_NOW.search(self.folded, self.site.end, self.end):
+        if is_growing or _GROWS_NOW.search(self.chart.text.lowered, self.site.end, self.end):
             states += ["active", "uncontrolled"]
         return states
 

@@ -1,6 +1,7 @@
 """What each treatment that a chart names is to the patient: had, never had, sought, or none of these."""
 
 from datetime import date
+from itertools import pairwise
 from typing import Literal
 
 from trialsift.model.queries.chart import Chart, Sentence, is_affirmed, is_the_patients
@@ -15,7 +16,21 @@ _SETBACKS = frozenset({"progressing", "failure"})
 _LATER_LINES = frozenset({"second line", "third line", "fourth line", "fifth line"})
 _LATER = _LATER_LINES | {"now"}
 _SECTIONS_OF_THE_HAD = frozenset({"medication section", "course section", "history section"})
+_CAUSED = (["induced"], ["related"], ["associated"])
 _DOSE_UNITS = ("mg", "ug", "g", "gy")
+
+
+def mark_causes(chart: Chart) -> None:
+    """A drug that has done harm was had: "grade 2 oxaliplatin neuropathy", "nivolumab-induced colitis"."""
+    for sentence in chart.sentences:
+        for at, (drug, harm) in enumerate(pairwise(sentence.tokens)):
+            if drug.kind != "drug" or harm.kind != "disease" or "cancer" in harm.roles:
+                continue
+            before = sentence.tokens[at - 1]
+            is_graded = before.kind == "number" and before.value.unit == "grade" and not drug.gap
+            if is_affirmed(harm) and (harm.gap in _CAUSED or (is_graded and not harm.gap)):
+                drug.context["cause"] = harm
+                drug.context.setdefault("prior", harm)
 
 
 def mark_unstarted(chart: Chart, today: date) -> None:

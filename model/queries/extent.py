@@ -11,6 +11,8 @@ from trialsift.model.vocabulary.sorts import SURGERY, is_one_of
 
 # In these, stage IV need not mean distant spread.
 _LOCAL_STAGE_IV = ("head and neck cancer", "thyroid cancer", "cervical cancer", "esophageal cancer")
+_OF_THE_PERITONEUM = ("peritoneal mesothelioma", "pseudomyxoma peritonei")
+_PERITONEAL_AT_III = ("ovarian cancer", "primary peritoneal cancer")
 # These come back in place, and are then still treated for cure.
 _LOCAL_WHEN_BACK = ("NMIBC",)
 # What "locally advanced" means depends on the organ.
@@ -53,6 +55,7 @@ class _Signs:
         for token, sentence in chart.tokens("extent", "disease", "drug", "therapy"):
             if token.kind == "disease":
                 is_spread = "metastatic" in token.context or "spread" in token.roles
+                is_spread &= not self._is_within_its_stage(token)
                 if is_spread and _is_stated(token) and is_distant(token, sentence, chart):
                     self.said.setdefault("metastatic", token)
             elif token.kind != "extent":
@@ -60,6 +63,16 @@ class _Signs:
                     self.said.setdefault("progressing", token.context["failure"])
             elif is_of_the_cancer(token, sentence, chart, diagnosis):
                 self._read(token, sentence)
+
+    def _is_within_its_stage(self, site: Token) -> bool:
+        """An ovarian cancer that has seeded the peritoneum is still of stage III."""
+        if self.chart.vocabulary[site.id].name != "Peritoneal metastases":
+            return False
+        stages = (
+            stage for one, _ in self.chart.tokens("extent") if "stage" in one.roles for stage in one.value
+        )
+        is_of_stage_iii = self.is_one_of(_PERITONEAL_AT_III) and "III" in map(numeral_of, stages)
+        return is_of_stage_iii or self.is_one_of(_OF_THE_PERITONEUM)
 
     def _read(self, token: Token, sentence: Sentence) -> None:
         if token.polarity == "negative":

@@ -1,5 +1,6 @@
 """The patient's illnesses and sites of spread, each with its state and date."""
 
+import re
 from bisect import bisect_left, bisect_right
 from datetime import date
 
@@ -19,6 +20,7 @@ _OPPOSED: tuple[set[State], ...] = (
     {"severe", "mild"},
 )
 _RETURNS = frozenset({"relapsed", "progressing", "refractory", "metastatic"})
+_CAUSING = re.compile(r",? (?:causing|resulting in|leading to|presenting with|manifesting as) ")
 _BEFORE_ITS_NAME = 24
 _AGAINST_ACTIVE_DISEASE = ("immunosuppressant", "corticosteroid", "antirheumatic agents")
 _YEARS_TO_BE_OVER = 5
@@ -86,7 +88,7 @@ def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Fin
         finding.present = False
         return finding
     stretch = stretch_after(token, sentence)
-    before = [one for one in sentence.tokens if one.start < token.start][-2:]
+    before = [one for one in sentence.tokens if one.start < token.start and "cause" not in one.context]
     finding.states = _one_of_each([state for state in STATES if state in token.context])
     finding.date = latest_date(stretch, chart, today)
     drugs = (one.id for one in stretch[:5] if one.kind == "drug" and "medicated" in token.context)
@@ -94,6 +96,8 @@ def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Fin
         is_one_of(drug, _AGAINST_ACTIVE_DISEASE, chart.vocabulary) for drug in drugs
     ):
         finding.states = ["active"]
+    if _causes_symptoms(token, sentence, chart):
+        finding.states = _one_of_each([*finding.states, "symptomatic"])
     near = [
         *(one for one in before[-1:] if len(token.gap) <= 2),
         *(one for one in stretch[1:4] if "," not in stretch[1].roles),
@@ -102,6 +106,14 @@ def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Fin
         (int(one.value.value) for one in near if one.kind == "number" and one.value.unit == "grade"), None
     )
     return finding
+
+
+def _causes_symptoms(illness: Token, sentence: Sentence, chart: Chart) -> bool:
+    cause = _CAUSING.match(chart.text.lowered, illness.end)
+    return cause is not None and any(
+        "symptom" in one.roles and is_affirmed(one) and one.start >= cause.end()
+        for one in sentence.clause_of(illness)
+    )
 
 
 def _add(findings: dict[str, Finding], later: Finding, warnings: list[str]) -> None:

@@ -44,7 +44,7 @@ def read_history(chart: Chart, patient: Patient, today: date) -> None:
     patient.therapies = sorted(therapies, key=lambda one: one.span or (0, 0))
     patient.medications = list({one.id: one for one in patient.medications}.values())
     patient.therapies += list(_implied_by_the_diagnosis(patient, chart))
-    _drop_what_was_had(patient)
+    _drop_what_was_had(patient, chart)
     said = _statements(chart, diagnosis)
     _count_lines(patient, course, chart)
     _settle_treated(patient, said, chart)
@@ -62,7 +62,8 @@ def _file_treatments(chart: Chart, patient: Patient, today: date) -> Iterator[To
             patient.unfit_for.append(fact)
         elif "fit" in token.context and "negation" not in token.context:
             patient.fit_for.append(fact)
-        if standing == "never":
+        # "No palliative chemotherapy" leaves room for one that was given for cure.
+        if standing == "never" and "palliative" not in token.gap:
             patient.never_had.append(fact)
         elif standing == "sought" and token.kind == "drug":
             patient.sought.append(fact)
@@ -98,9 +99,9 @@ def _outcome(token: Token, sentence: Sentence) -> Outcome:
         return "ongoing"
     if "failure" in token.context:
         return "progressed"
-    is_taken = "ongoing" in token.context or "prior" not in token.context
+    is_taken = "ongoing" in token.context or (token.kind == "drug" and "prior" not in token.context)
     is_taken &= "stopped" not in token.context
-    return "ongoing" if token.kind == "drug" and is_taken else "completed"
+    return "ongoing" if is_taken else "completed"
 
 
 def _implied_by_the_diagnosis(patient: Patient, chart: Chart) -> Iterator[Therapy]:
@@ -113,10 +114,11 @@ def _implied_by_the_diagnosis(patient: Patient, chart: Chart) -> Iterator[Therap
             yield Therapy(id=drug, name=vocabulary[drug].name, span=diagnosis.span)
 
 
-def _drop_what_was_had(patient: Patient) -> None:
+def _drop_what_was_had(patient: Patient, chart: Chart) -> None:
     had = {one.id: one for one in (*patient.therapies, *patient.medications)}
     patient.sought = [one for one in _distinct(patient.sought) if one.id not in had]
-    patient.never_had = [one for one in _distinct(patient.never_had) if one.id not in had]
+    kinds = {broader for one in had for broader in (one, *chart.vocabulary.ancestors(one))}
+    patient.never_had = [one for one in _distinct(patient.never_had) if one.id not in kinds]
 
 
 def _statements(chart: Chart, diagnosis: str | None) -> dict[str, Token]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from trialsift.model.concepts import Polarity, Span, split_term
+from trialsift.model.concepts import PLATINUM_RESISTANCE, Polarity, Span, split_term
 from trialsift.model.patient import Marker, Patient
-from trialsift.model.queries.chart import Chart, is_the_patients
+from trialsift.model.queries.chart import Chart, is_affirmed, is_the_patients
 from trialsift.model.queries.verdicts import HER2
 from trialsift.model.text.markers.scores import PD_L1
 from trialsift.model.vocabulary.derived import symbol_of
@@ -16,6 +16,10 @@ MSI = "marker:MSI-H"
 
 _REPAIR_PROTEINS = tuple(f"gene:{symbol}" for symbol in ("MLH1", "MSH2", "MSH6", "PMS2"))
 _STAINED = re.compile(r"intact|retained|preserved|normal|proficient|\+|pos")
+_SOON_AFTER_PLATINUM = re.compile(
+    r" (?:(?:within |< ?)6|(?:within )?[1-5]) (?:months?|mos?) (?:after|of|from|since) (?:the |her )?"
+    r"(?:last |completing |finishing )?(?:platinum|carbo|cisplatin)"
+)
 _WILD_TYPE = re.compile(r"wild|\bwt\b")
 _AVID_PSMA_SCAN = re.compile(
     r"psma[ -]pet\b(?:(?!\b(?:no|non|not|without|neg\w*)\b)[^.\n]){0,60}?\b(?:avid|positive)\b"
@@ -46,6 +50,7 @@ def implied_markers(markers: dict[str, Marker], chart: Chart, patient: Patient) 
         *_pd_l1_by_score(patient, chart.vocabulary),
         *_by_subtype(patient, chart.vocabulary),
         *_by_scan(chart),
+        *_by_platinum_free_interval(chart, patient),
         *_wild_type_her2(chart),
     ]
 
@@ -91,6 +96,16 @@ def _wild_type_her2(chart: Chart) -> Iterator[Marker]:
         if is_negative and _WILD_TYPE.search(chart.text.lowered, token.start, token.end):
             span = chart.span(token.start, token.end)
             yield marker_of("variant:ERBB2:mutation", "negative", chart.vocabulary, span)
+
+
+def _by_platinum_free_interval(chart: Chart, patient: Patient) -> Iterator[Marker]:
+    """An ovarian cancer that grows within six months of platinum is resistant to it."""
+    if patient.diagnosis and is_one_of(patient.diagnosis.id, ("ovarian cancer",), chart.vocabulary):
+        for token, _ in chart.tokens("extent"):
+            is_a_setback = token.roles & {"progressing", "relapsed"} and is_affirmed(token)
+            if is_a_setback and (soon := _SOON_AFTER_PLATINUM.match(chart.text.lowered, token.end)):
+                span = chart.span(token.start, soon.end())
+                yield marker_of(PLATINUM_RESISTANCE, "positive", chart.vocabulary, span)
 
 
 def _by_scan(chart: Chart) -> Iterator[Marker]:

@@ -142,10 +142,13 @@ class _Counter:
         return regimen.is_maintenance or not (regimen.answers_a_setback or is_new)
 
     def _is_taken_up_again(self, regimen: Regimen) -> bool:
-        """It is dated after other drugs that came between."""
+        """It is dated after other drugs that came between, or is another mix of them after a setback."""
         last = self.last
-        if last is None or regimen.is_maintenance or not last.drugs.keys().isdisjoint(regimen.drugs):
+        if last is None or regimen.is_maintenance:
             return False
+        if not last.drugs.keys().isdisjoint(regimen.drugs):
+            is_next = regimen.follows_a_setback and regimen.sentence is last.sentence
+            return is_next and len(regimen.drugs) > 1 and regimen.drugs.keys() != last.drugs.keys()
         return bool(last.date) and regimen.date[:4] > last.date[:4]
 
     def _bring_up_to_date(self, regimen: Regimen) -> None:

@@ -12,9 +12,10 @@ from trialsift.model.patient import Finding, Patient, Sex, State
 from trialsift.model.queries.chart import Chart, is_affirmed
 from trialsift.model.queries.dates import date_of_note
 from trialsift.model.queries.diagnosis import main_diagnosis, saliences
-from trialsift.model.queries.drugs import mark_course, mark_unstarted
+from trialsift.model.queries.drugs import mark_causes, mark_course, mark_unstarted
 from trialsift.model.queries.extent import read_extent
 from trialsift.model.queries.findings import mark_past, read_findings
+from trialsift.model.queries.hepatitis import settle_hepatitis
 from trialsift.model.queries.history import read_history
 from trialsift.model.queries.markers import is_result, read_markers
 from trialsift.model.queries.resolve import with_what_follows
@@ -44,12 +45,14 @@ def read_patient(chart: Chart, patient: Patient, today: date) -> dict[str, float
     today = first_day(patient.as_of) if patient.as_of else today
     mark_past(chart, today)
     mark_verdicts(chart)
+    mark_causes(chart)
     mark_unstarted(chart, today)
     mark_course(chart)
     scores = _read_diagnosis(chart, patient)
     diagnosis = patient.diagnosis.id if patient.diagnosis else None
     patient.findings = read_findings(chart, diagnosis, today, patient.warnings)
     read_values(chart, patient)
+    settle_hepatitis(chart, patient)
     read_markers(chart, patient)
     is_cancer = diagnosis is not None and "cancer" in sorts_of(diagnosis, chart.vocabulary)
     if is_cancer or diagnosis is None or "spread" in sorts_of(diagnosis, chart.vocabulary):

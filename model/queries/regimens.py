@@ -17,6 +17,10 @@ LINE_LABELS = {"first line": 1, "second line": 2, "third line": 3, "fourth line"
 
 _OUTCOMES: dict[str, Outcome] = {"failure": "progressed", "intolerant": "intolerant", "ongoing": "ongoing"}
 _TOGETHER = re.compile(r"(?:[ +/(-]|with|w\b|concurrent|concomitant|weekly|wkly|\d+ ?(?:gy|fx)?){0,12}")
+_STOPPED_FOR = re.compile(
+    r"\b(?:stopped|discontinued|d/?c'?d) (?:early )?(?:for|due to|because of|owing to|2/2) "
+    r"(?P<harm>\w*toxicit|side.effect|adverse|intoleran)?"
+)
 # One name for different regimens, by the cancer.
 _HOMONYMS = {
     "drug:tc-regimen": {"breast cancer": "docetaxel/cyclophosphamide", "gynecologic cancer": "CarboTaxol"},
@@ -68,7 +72,18 @@ def describe(regimen: Regimen, stretch: list[Token], chart: Chart, today: date) 
         said.add("ongoing")
     if any("ended" in one.roles for one in stretch):
         said.discard("ongoing")
+    if _was_stopped_for_harm(regimen, stretch, chart):
+        regimen.outcome = "intolerant"
     regimen.outcome = regimen.outcome or next((_OUTCOMES[role] for role in _OUTCOMES if role in said), None)
+
+
+def _was_stopped_for_harm(regimen: Regimen, stretch: list[Token], chart: Chart) -> bool:
+    stop = _STOPPED_FOR.search(chart.text.lowered, regimen.tokens[0].start, stretch[-1].end)
+    if stop is None:
+        return False
+    reason = next((one for one in stretch if one.start >= stop.end() and one.kind != "number"), None)
+    is_an_illness = reason and reason.kind == "disease" and reason.roles.isdisjoint(("cancer", "spread"))
+    return bool(stop["harm"] or is_an_illness)
 
 
 def _is_concurrent(radiotherapy: Token, regimen: Regimen, chart: Chart) -> bool:

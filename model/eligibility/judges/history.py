@@ -170,7 +170,8 @@ class HistoryJudge:
         is_wider = atom.id not in (ANY_TREATMENT, therapy.id) and self.vocabulary.is_a(atom.id, therapy.id)
         checks = [None if is_wider else True, self._is_in(therapy, atom.setting)]
         if atom.has_failed:
-            checks.append(self._has_failed(therapy) or None)
+            # Some protocols count a drug that was not tolerated as failed, but none as refractory.
+            checks.append((therapy.outcome != "intolerant" and self._has_failed(therapy)) or None)
         if atom.is_ongoing and atom.within_days is None:
             checks.append(therapy.outcome == "ongoing" if therapy.outcome else None)
         if atom.within_days is not None:

@@ -75,7 +75,8 @@ class IllnessJudge:
         implied = [split_term(term) for term in subtype.implies]
         if "resistant" in subtype.name and self.patient.relapsed is False:
             return False
-        if not implied or any(self.vocabulary.is_a(one, CANCER_DRUGS) for one, _ in implied):
+        implied = [term for term in implied if not self.vocabulary.is_a(term[0], CANCER_DRUGS)]
+        if not implied:
             return None
         # A subtype that only adds markers, as triple-negative does.
         carried = ((self.markers.answer(Carries(one)).value, polarity) for one, polarity in implied)

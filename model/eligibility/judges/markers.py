@@ -9,7 +9,7 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 _HER2 = "gene:ERBB2"
 _MGMT = "gene:MGMT"
-_METHYLATION = {"positive": "methylated", "negative": "unmethylated"}
+MGMT_RESULTS = ("MGMT methylated", "MGMT unmethylated")
 _RECEPTORS = ("marker:ER", "marker:PR")
 _AKIN = {
     "mutation": "sequence",
@@ -21,8 +21,8 @@ _AKIN = {
 
 
 def label(marker: Marker) -> str:
-    if marker.id == _MGMT and marker.result in _METHYLATION:
-        return f"MGMT {_METHYLATION[marker.result]}"
+    if marker.id == _MGMT:
+        return MGMT_RESULTS[marker.result != "positive"]
     is_plain = marker.result == "positive" and marker.id.startswith("variant:")
     return marker.name if is_plain else f"{marker.name} {marker.result}"
 

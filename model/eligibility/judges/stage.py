@@ -1,5 +1,6 @@
 """How far the patient's cancer has come."""
 
+from trialsift.model.concepts import PLATINUM_RESISTANCE
 from trialsift.model.eligibility.judges.answer import Answer, Truth, opposite, some
 from trialsift.model.eligibility.requirements import Staged
 from trialsift.model.patient import Patient
@@ -82,6 +83,8 @@ def _course(patient: Patient, state: str) -> Truth:
         return False if is_fresh and patient.relapsed is None else patient.relapsed
     if patient.treated is False:
         return None if patient.relapsed and (state == "progressing" or patient.therapies) else False
+    if any(one.id == PLATINUM_RESISTANCE and one.result == "positive" for one in patient.markers):
+        return True
     outcomes = [one.outcome for one in patient.therapies if one.line == patient.prior_lines]
     return (
         True

@@ -13,6 +13,8 @@ _SECONDARY = re.compile(
     r"(?:secondary (?:malignant )?neoplasm of|metasta\w+ (?:[\w ]+ )?to) (.+)", re.IGNORECASE
 )
 _STAGE = re.compile(r"(?:^|stage:? )[cpy]{0,2}(IV|I{1,3}|[0-4])([A-D]?)\d?\b", re.IGNORECASE)
+_METASTATIC = re.compile(r"(?<!non[- ])(?<!not )\bmetastatic\b(?!.*\bnodes?\b)", re.IGNORECASE)
+_RECURRENT = re.compile(r"\b(?:recurrent|relapsed)\b", re.IGNORECASE)
 _ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
 
 
@@ -62,7 +64,9 @@ def _set_diagnosis(report: Report, cancer: Resource) -> None:
             vague = re.match(r"(primary )?malignant (neoplasm|tumou?r)(?= of )", label, re.IGNORECASE)
             label = histology + label[vague.end() :] if vague else label
     report.patient.diagnosis = _finding(report, cancer, label)
-    if {"recurrence", "relapse"}.intersection(cancer.clinical_status.codes):
+    if _METASTATIC.search(label) and not _is_over(cancer):
+        report.patient.metastatic, report.patient.stage = True, "advanced"
+    if {"recurrence", "relapse"}.intersection(cancer.clinical_status.codes) or _RECURRENT.search(label):
         report.patient.relapsed = True
     for stage in cancer.stage:
         set_stage(report, stage.summary)

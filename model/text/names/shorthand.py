@@ -9,6 +9,7 @@ from operator import attrgetter
 from trialsift.model.concepts import CANCER_DRUGS, INFECTIONS, MARKER_KINDS, NEOPLASMS, SOLID_TUMOR, Mention
 from trialsift.model.text.folding import name_key
 from trialsift.model.text.names.doubt import NEARBY, Doubt
+from trialsift.model.vocabulary.sorts import SURGERY
 from trialsift.model.vocabulary.table import Guard, Vocabulary
 
 # A doubtful name that is longer is a plain word, such as "depressed".
@@ -43,6 +44,11 @@ _IS_A_SCORE = re.compile(r"[ :=]{1,3}(?:\d(?=[,;.)\n]|$| \(|/5)|score|high|low|i
 _OF_THE_PROSTATE = re.compile(r"\b(?:psa|gleason|adt)\b")
 _AFTER_A_NUMBER = re.compile(r"\b\d+ ?$")
 _ROOM_AIR = re.compile(r"(?<=\bon )ra|ra (?:at rest|sats?)\b")
+# A physical examination, unless what follows is said of an embolism.
+_EXAMINATION = re.compile(
+    r"pe(?::(?![^.;\n]{0,40}(?:\b(?:19|20)\d\d\b|\b(?:yes|dx|diagnosed|dvt|ctpa|warfarin|eliquis|xarelto)\b"
+    r"|provoked|segmental|anticoag|xaban|parin))| (?:unremarkable|normal|wnl|notable|shows|reveals))"
+)
 _TREATED_WITH = re.compile(r" (?:on|controlled (?:on|with)) ")
 _VALUE = re.compile(r":? \d{1,2}\.\d{1,2}(?=[,;]|$| mg)")
 _VALUE_OR_ACRONYM = re.compile(rf"{_VALUE.pattern}|-[A-Z]{{3}}\b")
@@ -112,6 +118,9 @@ class _Shorthand:
             if name.kind == "disease" and self._is_disease(name):
                 self._settled.add(name.end)
                 return True
+        is_dated = has_capitals and doubt.names_a_cancer and _DATED.match(doubt.lowered, name.end)
+        if is_dated and self.vocabulary.is_a(name.id, SURGERY):
+            return True
         is_typed_acronym = doubt.typed and not doubt.is_all_capitals and not self._is_another_acronym(name)
         return has_capitals and (name.id in self._spelt_out or is_typed_acronym)
 
@@ -124,6 +133,8 @@ class _Shorthand:
         """A short acronym with a value, as in "TB 0.9", or inside a longer one, as in "NB-UVB"."""
         if name.kind != "disease" or name.end - name.start > 3:
             return False
+        if _EXAMINATION.match(self.doubt.lowered, name.start):
+            return True
         is_in_doubt = self.doubt.guards[name.end] == Guard.CONTEXT and name.end - name.start == 2
         return bool((_VALUE_OR_ACRONYM if is_in_doubt else _VALUE).match(self.doubt.text, name.end))
 
