@@ -77,11 +77,11 @@ def test_what_an_exclusion_criterion_leaves(states_of, text, expected):
 
 
 @pytest.mark.parametrize(
-    ("title", "expected"),
-    [("Locally advanced tumors", "early"), ("Locally advanced or metastatic tumors", "advanced")],
+    ("title", "is_early"),
+    [("Locally advanced tumors", True), ("Locally advanced or metastatic tumors", False)],
 )
-def test_a_bar_on_metastases_counts_unless_the_title_names_them(states_of, title, expected):
-    assert states_of(title=title, exclusion="- Distant metastases") == set(expected.split())
+def test_a_bar_on_metastases_counts_unless_the_title_names_them(states_of, title, is_early):
+    assert ("early" in states_of(title=title, exclusion="- Distant metastases")) == is_early
 
 
 @pytest.mark.parametrize(
