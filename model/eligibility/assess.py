@@ -203,7 +203,10 @@ class Assessor:
         item.id, item.fact = answers[0].id, "; ".join(dict.fromkeys(one.fact for one in answers if one.fact))
         subjects = _subjects(atoms, answers)
         if value is None:
-            is_wait = item.fact and (is_a_wait(first) or (isinstance(first, Received) and first.is_ongoing))
+            may_be_recent = any(one.fact and not one.is_beside_the_point for one in answers)
+            is_wait = may_be_recent and (
+                is_a_wait(first) or (isinstance(first, Received) and first.is_ongoing)
+            )
             item.reason = (
                 f"May need a wait: excludes {subjects[0]}"
                 if is_wait

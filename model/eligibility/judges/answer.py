@@ -19,6 +19,8 @@ class Answer(NamedTuple):
     id: str = ""
     # What the patient's record says of it.
     fact: str = ""
+    # The treatment in `fact` is known not to be the one asked about, as one from years ago is.
+    is_beside_the_point: bool = False
 
 
 def every(values: Iterable[Truth]) -> Truth:

@@ -126,7 +126,7 @@ class HistoryJudge:
             fact = f"had {in_a_sentence(first.name)}{_SETTINGS.get(first.setting or '', '')}" + (
                 f" ({first.date})" if first.date else ""
             )
-            return Answer(False if is_only else None, subject, first.id, fact)
+            return Answer(False if is_only else None, subject, first.id, fact, is_beside_the_point=True)
         for fact_ in patient.never_had:
             if self.vocabulary.is_a(atom.id, fact_.id):
                 return Answer(False, subject, fact_.id, f"never had {in_a_sentence(fact_.name)}")

@@ -47,6 +47,7 @@ def test_a_value_is_judged_as_it_was_given(checker_of, criterion, chart, verdict
     [
         ("Stage IB-IIIA", "stage IV NSCLC", "stage IB to IIIA"),
         ("MGMT methylated", "glioblastoma, MGMT unmethylated", "MGMT methylation"),
+        ("No major surgery within 4 weeks", "colon cancer, hemicolectomy on 2022-03-04", "Not settled"),
     ],
 )
 def test_a_reason_uses_the_fields_words(checker_of, criterion, chart, words):

@@ -260,3 +260,10 @@ def test_damaged_input_gives_a_valid_patient_or_a_message(kind):
 def test_the_publishers_examples(shared, name, found, left_out):
     names = markers(read((shared / "patients/files" / name).read_bytes()).patient).keys()
     assert found <= names and not left_out & names
+
+
+@pytest.mark.parametrize(
+    ("name", "metastatic"), [("Metastatic colon cancer", True), ("Non-metastatic colon cancer", None)]
+)
+def test_a_conditions_name_may_say_that_it_has_spread(name, metastatic):
+    assert read(bundle({"resourceType": "Condition", "code": coded(name)})).patient.metastatic is metastatic
