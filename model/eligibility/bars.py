@@ -23,6 +23,10 @@ from trialsift.model.eligibility.requirements import (
 from trialsift.model.text.tokens import TREATMENTS, Token
 from trialsift.model.vocabulary.sorts import SURGERY
 
+_OF_ANY_THERAPY = frozenset((
+    "a", "an", "any", "the", "of", "with", "to", "have", "has", "systemic", "standard", "approved",
+    "cytotoxic", "who", "patients", "subjects", "participants", "form", "kind", "anti", "cancer", "tumor",
+))  # fmt: skip
 _OPERATIONS = (SURGERY, "term:major-surgery")
 _SEPARATORS = frozenset({",", ";", "or", "/", "and", "examples", ":"})
 
@@ -180,10 +184,20 @@ def _fact(name: Token, item: Item, denial: Token | None) -> Requirement:
         return Diagnosed((name.id,))
     is_resistance = "failure" in name.context and "resistance" in name.context["failure"].roles
     is_any_operation = name.id in _OPERATIONS and name.context.keys().isdisjoint(("time", "for cancer"))
-    if is_resistance or is_any_operation:
+    if is_resistance or is_any_operation or _is_some_therapy(name):
         return all_of((atom_of(name), UNREAD))
     is_denied = name.context.get("negation", denial) is not denial
     return negated(atom_of(name)) if is_denied else atom_of(name)
+
+
+def _is_some_therapy(name: Token) -> bool:
+    """ "Gene therapy" is not every therapy, and nor is one that has no tense."""
+    if name.kind != "therapy":
+        return False
+    has_tense = (
+        name.context.keys() & {"prior", "ongoing", "time", "count", "for cancer"} or "systemic" in name.roles
+    )
+    return not has_tense or not _OF_ANY_THERAPY.issuperset(name.gap[-1:])
 
 
 def _share(items: list[Item], facts: list[list[Requirement]]) -> None:

@@ -82,11 +82,25 @@ def _bind_examples(tokens: list[Token]) -> None:
 
 def _drop_label(tokens: list[Token]) -> None:
     """In "Prior chemotherapy: none for a month" the first words are only the subject."""
-    colon = next((at for at, token in enumerate(tokens[:_LONGEST_LABEL]) if ":" in token.roles), 0)
-    label, rest = tokens[:colon], tokens[colon + 1 :]
-    is_plain = all(one.kind != "number" and not one.roles & {"must", "negation", "failure"} for one in label)
-    has_own_subject = any(one.kind in TREATMENTS or "negation" in one.roles for one in rest)
-    if is_plain and has_own_subject and sum(len(one.gap) + 1 for one in label) <= _LONGEST_LABEL:
+    start = 0
+    for colon in (at for at, token in enumerate(tokens) if ":" in token.roles):
+        label, rest = tokens[start:colon], tokens[colon + 1 :]
+        is_plain = all(
+            one.kind != "number" and not one.roles & {"must", "negation", "failure"} for one in label
+        )
+        has_own_subject = any(
+            one.kind in TREATMENTS or "negation" in one.roles or "see" in one.gap for one in rest
+        )
+        if not (is_plain and has_own_subject) or sum(len(one.gap) + 1 for one in label) > _LONGEST_LABEL:
+            return
         for token in label:
             if token.kind in TREATMENTS:
                 token.absorb()
+        start = colon + 1
+
+
+def mark_unread_denials(tokens: list[Token]) -> None:
+    """The "non" of "no non-cytotoxic therapy" is part of a word, and must not end the "no"."""
+    for token, following in pairwise(tokens):
+        if "non" in token.roles and following.kind in TREATMENTS:
+            token.kind, token.roles, token.rules = "term", frozenset(), ()

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trialsift.model.eligibility.atoms import exemption_of, has_unread_gap, limits_in, most_lines
 from trialsift.model.eligibility.bars import any_present
-from trialsift.model.eligibility.binding import bind_clause, bind_sentence
+from trialsift.model.eligibility.binding import bind_clause, bind_sentence, mark_unread_denials
 from trialsift.model.eligibility.clauses import NAMES, TARGETS, Clause, Stance, clauses_of
 from trialsift.model.eligibility.cohorts import cohort_mentions
 from trialsift.model.eligibility.exemptions import excepting, exemptions_in, permitting
@@ -95,6 +95,7 @@ class StatementReader:
         cohorts = cohort_mentions(self.text.written[start:end])
         tokens = self.tokenizer.tokens(start, end, [(start + a, start + b) for a, b, _ in cohorts])
         if _is_weighty(tokens):
+            mark_unread_denials(tokens)
             read_context(tokens)
             inherit(tokens, above)
             bind_sentence(tokens, self.text, is_title)

@@ -16,6 +16,7 @@ from trialsift.model.eligibility.requirements import (
     Received,
     Requirement,
     all_of,
+    in_doubt,
     negated,
 )
 from trialsift.model.text.tokens import TREATMENTS, Token
@@ -92,10 +93,15 @@ class _Scanner:
 
     def _term(self, at: int) -> Term | None:
         token = self.tokens[at]
-        next_word = self.tokens[at + 1].gap[:1] if at + 1 < len(self.tokens) else []
-        is_about_cancer = self.is_about_cancer and _NOT_THE_DISEASE.isdisjoint(next_word)
+        next_words = self.tokens[at + 1].gap[:2] if at + 1 < len(self.tokens) else []
+        if (
+            token.kind == "extent"
+            and not _NOT_THE_DISEASE.isdisjoint(next_words)
+            and not token.roles & {"stage", "tnm"}
+        ):
+            return None
         follows_cancer = bool(self.terms) and self.terms[-1].sort == "cancer"
-        requirement = _asked(token, self.is_title, is_about_cancer, follows_cancer)
+        requirement = _asked(token, self.is_title, self.is_about_cancer, follows_cancer)
         return Term(requirement, _sort(token), token) if requirement else None
 
     def _note_joints(self, token: Token) -> None:
@@ -182,6 +188,9 @@ def _asked(token: Token, is_title: bool, is_about_cancer: bool, follows_cancer: 
         return None
     if token.kind in TREATMENTS:
         return _treatment_asked(token, is_title, follows_cancer)
+    if token.kind == "measure" and token.id == "ecog" and token.value[0].quantity.is_plain:
+        # "ECOG 2" has mostly lost its sign.
+        return in_doubt(atom_of(token)) if token.value[0].quantity.value else atom_of(token)
     if token.kind == "measure":
         return None if is_title and not token.value[0].names[0].startswith("pd-l1") else atom_of(token)
     if token.kind == "marker":

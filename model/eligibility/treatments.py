@@ -41,6 +41,8 @@ def bind_counts(tokens: list[Token], text: Text) -> None:
         if is_in_a_name or is_a_value or not (counted := _counted(following)):
             continue
         treatment, words = counted
+        if any("other" in one.roles for one in following if one.start < treatment.start):
+            continue  # beside how many, it does not say
         if not _NOT_LINES.isdisjoint(words) or len(words) > 3:
             if number.value.low == -inf and number.value.high <= 2:
                 treatment.context["brief"] = number
@@ -138,17 +140,28 @@ def bind_needs(tokens: list[Token]) -> None:
     illness = None
     for at, token in enumerate(tokens):
         if token.kind == "disease":
-            illness = token if "cancer" not in token.roles else None
-        elif (
-            illness
-            and "need" in token.roles
-            and (needed := next((one for one in tokens[at + 1 : at + 3] if one.kind in TREATMENTS), None))
-        ):
-            if "spread" not in illness.roles and "systemic" in needed.roles:
-                illness.context["active"] = token
-                token.absorb()
-                needed.absorb()
-            else:
-                needed.kind = "term"
+            illness = token if "cancer" not in token.roles or "other" in token.context else None
+        elif illness and "need" in token.roles:
+            _bind_need(illness, token, tokens[at + 1 :])
         elif "," in token.roles:
             illness = None
+
+
+def _bind_need(illness: Token, need: Token, rest: list[Token]) -> None:
+    at = next((at for at, one in enumerate(rest[:2]) if one.kind in TREATMENTS), None)
+    if at is None:
+        return
+    if "systemic" in rest[at].roles and "spread" not in illness.roles:
+        illness.context["active"] = need
+        need.absorb()
+        rest[at].absorb()
+    else:
+        rest[at].kind = "term"
+    # Any in the next brackets are examples of that treatment.
+    depth = 0
+    for token in rest[at + 1 :]:
+        depth += ("(" in token.roles) - (")" in token.roles)
+        if token.kind in TREATMENTS and depth > 0:
+            token.absorb()
+        elif depth <= 0 and token.roles & {")", ",", "or", "and"}:
+            break

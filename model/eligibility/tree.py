@@ -25,7 +25,7 @@ from trialsift.model.text.tokens import TREATMENTS
 _OR_AT_END = re.compile(r"(?:^|[\s,;])(?:and/)?or\W{0,3}$")
 _OR_AT_START = re.compile(r"\W*or\b")
 _ONLY_A_TOPIC = re.compile(
-    r"(?:prior|previous)(?:\W+(?:and|or|concurrent))* (?:therapy|treatment)s?\W*(?<!\.)"
+    r"(?:prior|previous)(?:\W+(?:and|or|concurrent|concomitant))* (?:therapy|therapies|treatments?)\W*(?<!\.)"
 )
 _GIVES_EXAMPLES = re.compile(r"includ|such as|e\.g")
 _LONGEST_LABEL = 40
@@ -83,7 +83,8 @@ class Tree:
         words = self.words[at]
         if words.endswith(":") and len(words) < _LONGEST_LABEL:
             return not self.statements[at].cancers
-        return self.criteria[at].side == "inclusion" and bool(_ONLY_A_TOPIC.fullmatch(words))
+        may_be_a_bar = self.criteria[at].side == "exclusion" and not self.children[at] and "/" not in words
+        return not may_be_a_bar and bool(_ONLY_A_TOPIC.fullmatch(words))
 
     def _choice(self, lines: list[int]) -> Requirement:
         options = [self._whole(at) for at in lines if not _OR_AT_END.fullmatch(self.words[at])]

@@ -58,9 +58,9 @@ def _file_treatments(chart: Chart, patient: Patient, today: date) -> Iterator[To
         fact = Fact(
             id=token.id, name=chart.vocabulary[token.id].name, span=chart.span(token.start, token.end)
         )
-        if "unfit" in token.context:
+        if "unfit" in token.context or {"fit", "negation"} <= token.context.keys():
             patient.unfit_for.append(fact)
-        elif "fit" in token.context and "negation" not in token.context:
+        elif "fit" in token.context:
             patient.fit_for.append(fact)
         # "No palliative chemotherapy" leaves room for one that was given for cure.
         if standing == "never" and "palliative" not in token.gap:

@@ -22,6 +22,8 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 # Up to this many days, a bar on recent treatment is a wait.
 LONGEST_WASHOUT = 100
+# A list of drugs does not show these.
+_WAYS_OF_GIVING = ("intensive chemotherapy", "chemoimmunotherapy", "chemoradiotherapy")
 _SETTINGS = {"early": " for early disease", "advanced": " for advanced disease"}
 
 
@@ -133,7 +135,8 @@ class HistoryJudge:
         is_listed = "cancer drug" in sorts_of(atom.id, self.vocabulary) or self.vocabulary.is_a(
             atom.id, TRANSPLANT
         )
-        if is_listed and (patient.history_complete or self._is_naive):
+        is_hidden = bool(self.drugs) and self.vocabulary[atom.id].name.lower() in _WAYS_OF_GIVING
+        if is_listed and not is_hidden and (patient.history_complete or self._is_naive):
             name = name_of(atom.id, self.vocabulary)
             return Answer(False, subject, atom.id, f"no {name} in the treatment history")
         return Answer(None, subject, atom.id)
