@@ -182,6 +182,9 @@ def _take_case(clause: Clause, duty: int | None) -> None:
     body = clause.body
     first = body[0]
     is_framed = "if" in first.roles or (not first.gap and not first.roles.isdisjoint(("framing", "purpose")))
+    if "subgroup" in first.roles and not first.gap and (colon := _first(body, {":"})):
+        # "Patients with an LVEF over 40%: ..."
+        is_framed |= _has(body[: colon[0]], "measure") and _has(body[colon[0] :], *TARGETS)
     if duty and clause.stance != "permit" and _names_a_subgroup(body[: duty + 1]):
         clause.case, clause.body = [*body[:duty], _end(body[duty])], body[duty:]
         body[duty].gap = []

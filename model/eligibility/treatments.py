@@ -41,7 +41,11 @@ def bind_counts(tokens: list[Token], text: Text) -> None:
         if is_in_a_name or is_a_value or not (counted := _counted(following)):
             continue
         treatment, words = counted
-        if any("other" in one.roles for one in following if one.start < treatment.start):
+        if any(
+            "other" in one.roles and "prior" not in one.roles
+            for one in following
+            if one.start < treatment.start
+        ):
             continue  # beside how many, it does not say
         if not _NOT_LINES.isdisjoint(words) or len(words) > 3:
             if number.value.low == -inf and number.value.high <= 2:

@@ -124,7 +124,9 @@ def _share_within_lists(lowered: str, markers: list[Marker]) -> None:
         gap = following and _LIST_GAP.fullmatch(lowered, marker.after.end, following.name.start)
         marker.is_listed = bool(gap)
         # In "loss of MLH1 and PMS2, HER2 negative", the list is over at the comma.
-        is_over = gap and has_conjunction and items[0].before and gap[0].strip(" )") == ","
+        # So it is after "(ER or PR)".
+        is_closed = gap and (items[0].before or ")" in gap[0]) and gap[0].strip(" )") == ","
+        is_over = has_conjunction and is_closed
         if gap and not is_over and _awaits_a_verdict(marker) and following.name.polarity == "positive":
             has_conjunction |= bool(_CONJUNCTION.search(gap[0]))
             continue
