@@ -19,7 +19,6 @@ from trialsift.model.eligibility.checklist import Tally
 from trialsift.model.trial import TaggedTrial
 from trialsift.model.vocabulary.table import Vocabulary
 
-_READ_FIELDS = ("nct_id", "title", "official_title", "status", "phases", "last_update", "tags", "subjects")
 _MOST_SHARED = 10
 # Scores of similarity run to about 50.
 _OPEN_BONUS = 5.0
@@ -65,13 +64,8 @@ def similar_trials(
         "filter": [sharing_a_leading_term(terms, generation.vocabulary), *filter_clauses(filters).values()],
         "must_not": {"term": {"nct_id": trial.nct_id}},
     }
-    body = {
-        "query": {"bool": query},
-        "size": size,
-        "sort": order,
-        "_source": True if checker else _READ_FIELDS,
-        "track_total_hits": False,
-    }
+    # The engine sends a whole `_source` faster than it can pick fields from one.
+    body = {"query": {"bool": query}, "size": size, "sort": order, "track_total_hits": False}
     reply = searcher.ask(generation, body)
     hits = [
         SimilarHit(
