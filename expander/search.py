@@ -38,6 +38,7 @@ from trialsift.model.trial import TaggedTrial
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.
 TIMEOUT_SECONDS = 15.0
+_MOST_KEPT = 1_000
 _TOO_MANY_CLAUSES = re.compile("maxClauseCount|too_many_(nested_)?clauses")
 
 
@@ -75,6 +76,7 @@ class Searcher:
         self.engine = engine
         self.alias = alias
         self.generation: Callable[[], Generation] = LiveGeneration(engine, alias).get
+        self._fetched: dict[tuple[str, str], TaggedTrial] = {}
 
     def pinned(self) -> Self:
         """A searcher that keeps to the first generation it sees, for work that takes several calls."""
@@ -95,7 +97,7 @@ class Searcher:
         body["track_total_hits"] = True
         if _has_second_pass(request) and not found_by:
             reply, page = self._reordered(generation, case, body)
-            fetched = {one.nct_id: one for one in self._fetch(generation, [one.nct_id for one in page])}
+            fetched = self._fetch(generation, [one.nct_id for one in page])
             scored = [(fetched[one.nct_id], one.score) for one in page]
         else:
             reply = self.ask(generation, body)
@@ -153,9 +155,16 @@ class Searcher:
         reply = self.ask(generation, {**body, "stored_fields": "_none_"})
         return [found.listed() for found in reply.hits.hits]
 
-    def _fetch(self, generation: Generation, nct_ids: list[str]) -> list[TaggedTrial]:
-        body = {"query": {"ids": {"values": nct_ids}}, "size": len(nct_ids)}
-        return [found.trial for found in self.ask(generation, body).hits.hits] if nct_ids else []
+    def _fetch(self, generation: Generation, nct_ids: list[str]) -> dict[str, TaggedTrial]:
+        """A generation never changes, so the trials of recent hits are kept. They are only to be read."""
+        trials = {one: kept for one in nct_ids if (kept := self._fetched.get((generation.index, one)))}
+        if missing := [one for one in nct_ids if one not in trials]:
+            if len(self._fetched) + len(missing) > _MOST_KEPT:
+                self._fetched.clear()
+            body = {"query": {"ids": {"values": missing}}, "size": len(missing)}
+            for found in self.ask(generation, body).hits.hits:
+                trials[found.trial.nct_id] = self._fetched[generation.index, found.trial.nct_id] = found.trial
+        return trials
 
     def trial(self, nct_id: str) -> TaggedTrial:
         found = self.trials([nct_id])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -52,6 +53,10 @@ def patient_json(patient: Patient) -> str:
     return msgspec.json.encode(stated_fields(patient)).decode()
 
 
+# It evaluates the annotations anew at each call.
+_fields_of = cache(msgspec.structs.fields)
+
+
 def stated_fields(value: Any) -> Any:
     """A patient as plain data, with only what is known, which keeps an address or a form short."""
     if isinstance(value, list):
@@ -60,7 +65,7 @@ def stated_fields(value: Any) -> Any:
         return value
     return {
         field.name: stated_fields(given)
-        for field in msgspec.structs.fields(value)
+        for field in _fields_of(type(value))
         if (given := getattr(value, field.name))
         != (field.default if field.default_factory is NODEFAULT else field.default_factory())
     }

@@ -3,18 +3,20 @@
 from functools import cache, partial
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from trialsift.expander.expansion.case import Case
 from trialsift.indexer.generations.digest import Demands
 from trialsift.model.concepts import CANCER_DRUGS, PLATINUM_RESISTANCE, split_term
-from trialsift.model.eligibility.judges.answer import Truth, opposite
+from trialsift.model.eligibility.judges.answer import Truth
 from trialsift.model.eligibility.requirements import (
     ANY_TREATMENT,
     AllOf,
     AnyOf,
-    Atom,
     Carries,
     Diagnosed,
     Has,
+    Measured,
     Not,
     Received,
     Requirement,
@@ -42,7 +44,7 @@ _USUAL_UNKNOWN = 10
 _NOTHING: frozenset[str] = frozenset()
 
 
-class _Outcome(NamedTuple):
+class _Outcome(Struct, frozen=True, gc=False):
     value: Truth
     # The kinds of thing that it asks for and the patient has, and that it needs and the chart lacks.
     asks: frozenset[str] = _NOTHING
@@ -109,26 +111,23 @@ class Entry:
                 return _UNKNOWN
         elif type(requirement) is Unread:
             return _UNKNOWN
+        elif type(requirement) is AllOf or type(requirement) is AnyOf:
+            # These seldom recur whole, and looking one up costs as much as joining its parts.
+            return _joined(list(map(self._outcome, requirement.parts)), type(requirement) is AllOf)
         outcome = self._outcomes.get(requirement)
         if outcome is None:
             outcome = self._outcomes[requirement] = self._judge(requirement)
         return outcome
 
     def _judge(self, requirement: Requirement) -> _Outcome:
-        if isinstance(requirement, AllOf | AnyOf):
-            return _joined(
-                [self._outcome(part) for part in requirement.parts], isinstance(requirement, AllOf)
-            )
-        if isinstance(requirement, Not):
-            return _PLAIN[opposite(self._assessor.holds(requirement.atom))]
-        if isinstance(requirement, When):
+        if type(requirement) is When:
             then = self._outcome(requirement.then)
             if then is _UNKNOWN or self._assessor.holds(requirement.case):
                 return then
         value = self._assessor.holds(requirement)
-        if value is False or isinstance(requirement, When | Unread):
+        if value is False or type(requirement) in (Not, When, Measured):
             return _PLAIN[value]
-        if isinstance(requirement, Diagnosed) and any(map(self._follows_a_drug_had, requirement.ids)):
+        if type(requirement) is Diagnosed and any(map(self._follows_a_drug_had, requirement.ids)):
             return _Outcome(value, asks=frozenset({"drug"}))
         kind = self._kind(requirement, bool(value))
         if kind not in (_ASKED if value else _NEEDED):
@@ -139,7 +138,7 @@ class Entry:
         """As a platinum-resistant cancer follows carboplatin."""
         return bool(self._had) and not self._had.isdisjoint(self._vocabulary[disease].implies)
 
-    def _kind(self, atom: Atom, holds: bool) -> str:
+    def _kind(self, atom: Requirement, holds: bool) -> str:
         match atom:
             case Carries():
                 # Resistance is how a treatment went, and no report would list it.

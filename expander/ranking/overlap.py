@@ -1,6 +1,7 @@
 """How much of what a trial names the patient has, as features for the second pass."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import fsum, tanh
 
 from trialsift.expander.expansion.case import Case
@@ -86,10 +87,13 @@ class Overlap:
         return max(self._supertypes.get(one, 0.0) for one in taken_in)
 
     def _names_a_gene(self, terms: Iterable[str]) -> bool:
-        return bool(self._genes) and any(
-            gene_of(one) in self._genes and split_term(one)[1] == "positive" for one in terms
-        )
+        return bool(self._genes) and not self._genes.isdisjoint(map(_wanted_gene, terms))
 
     def _wholeness(self, names: tuple[str, ...], usual: int) -> float:
         """A section that names nothing says nothing."""
         return usual / (usual + len(names) - len(self._likely.intersection(names))) if names else 0.5
+
+
+@lru_cache(maxsize=20_000)
+def _wanted_gene(term: str) -> str | None:
+    return gene_of(term) if split_term(term)[1] == "positive" else None

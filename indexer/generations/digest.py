@@ -1,9 +1,12 @@
 """All that ranking reads of a trial, packed small. The engine returns it without opening the document."""
 
 from binascii import a2b_base64
+from functools import lru_cache
+from sys import intern
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from trialsift.model import tags
 from trialsift.model.eligibility.requirements import Requirement, Unread, decode_eligibility
@@ -13,7 +16,7 @@ from trialsift.model.trial import TaggedTrial
 ONLY_DIGESTS = {"stored_fields": "_none_", "docvalue_fields": ["digest"]}
 
 
-class Names(Struct, array_like=True, gc=False):
+class Names(Struct, frozen=True, array_like=True, gc=False):
     """The concepts that a trial names in each place."""
 
     conditions: tuple[str, ...]
@@ -22,7 +25,7 @@ class Names(Struct, array_like=True, gc=False):
     exclusion: tuple[str, ...]
 
 
-class Demands(Struct, array_like=True, gc=False):
+class Demands(Struct, frozen=True, array_like=True, gc=False):
     """A trial's eligibility, less all that is the same for every patient."""
 
     common: tuple[Requirement, ...]
@@ -30,7 +33,7 @@ class Demands(Struct, array_like=True, gc=False):
     unread: int
 
 
-class Digest(Struct, array_like=True, gc=False):
+class Digest(Struct, frozen=True, array_like=True, gc=False):
     names: Names
     demands: Demands
 
@@ -45,7 +48,23 @@ def pack_digest(trial: TaggedTrial) -> bytes:
 
 
 def digest_in(fields: dict[str, list[str]]) -> Digest:
-    return _DECODER.decode(bytes_in(fields, "digest"))
+    return _unpacked(bytes_in(fields, "digest"))
+
+
+@lru_cache(maxsize=4_000)
+def _unpacked(packed: bytes) -> Digest:
+    """Most searches meet some of the same trials."""
+    digest = _DECODER.decode(packed)
+    common, by_cohort, unread = astuple(digest.demands)
+    cohorts = tuple(tuple(map(_shared, own)) for own in by_cohort)
+    names = Names(*(tuple(map(intern, own)) for own in astuple(digest.names)))
+    return Digest(names, Demands(tuple(map(_shared, common)), cohorts, unread))
+
+
+@lru_cache(maxsize=50_000)
+def _shared(requirement: Requirement) -> Requirement:
+    """One object for equal requirements, which saves memory, and comparing them part by part."""
+    return requirement
 
 
 def bytes_in(fields: dict[str, list[str]], name: str) -> bytes:

@@ -1,7 +1,9 @@
 """Sets a patient against a trial's requirements: each passes, fails or is unknown."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
+from functools import partial
+from typing import Any
 
 from trialsift.model.eligibility.checklist import Checklist, Item, Question, Tally, Verdict
 from trialsift.model.eligibility.judges.answer import Answer, Truth, every, first_day, opposite, some
@@ -46,22 +48,29 @@ class Assessor:
 
     def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date | None = None) -> None:
         today = first_day(patient.as_of) if patient.as_of else today or date.today()
-        self._patient = patient
-        self._markers = MarkerJudge(patient, vocabulary)
-        self._illnesses = IllnessJudge(patient, vocabulary, today, self._markers)
-        self._history = HistoryJudge(patient, vocabulary, today)
-        self._values = ValueJudge(patient)
+        markers = MarkerJudge(patient, vocabulary)
+        illnesses = IllnessJudge(patient, vocabulary, today, markers)
+        history = HistoryJudge(patient, vocabulary, today)
+        self._judges: dict[type[Atom], Callable[[Any], Answer]] = {
+            Has: illnesses.has,
+            Diagnosed: illnesses.diagnosed,
+            Carries: markers.answer,
+            Received: history.received,
+            FitFor: history.fit_for,
+            Staged: partial(staged, patient),
+            Measured: ValueJudge(patient).answer,
+        }
         self._answers: dict[Atom, Answer] = {}
 
     def holds(self, requirement: Requirement) -> Truth:
+        if type(requirement) is Not:
+            return opposite(self._answer(requirement.atom).value)
         if type(requirement) is Unread:
             return None
         if type(requirement) is AllOf:
             return every(map(self.holds, requirement.parts))
         if type(requirement) is AnyOf:
             return some(map(self.holds, requirement.parts))
-        if type(requirement) is Not:
-            return opposite(self._answer(requirement.atom).value)
         if type(requirement) is When:
             return some((opposite(self.holds(requirement.case)), self.holds(requirement.then)))
         return self._answer(requirement).value
@@ -141,25 +150,8 @@ class Assessor:
         if answer is None:
             if len(self._answers) > _MOST_REMEMBERED:
                 self._answers.clear()
-            answer = self._answers[atom] = self._ask(atom)
+            answer = self._answers[atom] = self._judges[type(atom)](atom)
         return answer
-
-    def _ask(self, atom: Atom) -> Answer:
-        match atom:
-            case Has():
-                return self._illnesses.has(atom)
-            case Diagnosed():
-                return self._illnesses.diagnosed(atom)
-            case Carries():
-                return self._markers.answer(atom)
-            case Received():
-                return self._history.received(atom)
-            case FitFor():
-                return self._history.fit_for(atom)
-            case Staged():
-                return staged(self._patient, atom)
-            case Measured():
-                return self._values.answer(atom)
 
     def _item(self, line: Criterion, text: str) -> Item:
         item = Item(

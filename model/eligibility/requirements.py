@@ -1,6 +1,7 @@
 """What must hold for a patient to enter. An index stores these, so a change needs a new tagger version."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Literal, Union, final
 
 import msgspec
@@ -157,7 +158,9 @@ def encode_eligibility(eligibility: Eligibility) -> str:
     return msgspec.json.encode(eligibility).decode()
 
 
+@lru_cache(maxsize=100)
 def decode_eligibility(stored: str) -> Eligibility:
+    """A hit's counts, passages and questions share the result, so it is only to be read."""
     return _DECODER.decode(stored) if stored else Eligibility()
 
 

@@ -67,7 +67,8 @@ def are_apart(first: str, second: str, vocabulary: Vocabulary) -> bool:
     if first in theirs or second in ours:
         return False
     families, opposites = _tables(vocabulary)
-    if any(one in ours - theirs and other in theirs - ours for one, other in opposites):
+    only_ours, only_theirs = ours - theirs, theirs - ours
+    if any(one in only_ours and other in only_theirs for one, other in opposites):
         return True
     kinds = {SOLID_TUMOR, BLOOD_CANCER}
     if ours & kinds and theirs & kinds and not ours & theirs & kinds:

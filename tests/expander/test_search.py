@@ -209,3 +209,12 @@ def test_a_renamed_country_is_one_country(load_trials):
 def test_a_bare_string_for_a_filter_is_refused_with_the_remedy(bare):
     with pytest.raises(InputError, match=r"for just one|find_place"):
         Filters(**bare)
+
+
+def test_changing_a_hit_does_not_change_the_next_search(searcher):
+    before = searcher.search(SearchRequest(LUNG)).hits[0]
+    conditions, phases = list(before.conditions), list(before.phases)
+    before.conditions.append("changed")
+    before.phases.append("changed")
+    after = searcher.search(SearchRequest(LUNG)).hits[0]
+    assert (after.conditions, after.phases) == (conditions, phases)

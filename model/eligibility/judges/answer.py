@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from trialsift.model.vocabulary.table import Vocabulary
 
@@ -11,7 +12,7 @@ from trialsift.model.vocabulary.table import Vocabulary
 Truth = bool | None
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True, gc=False):
     value: Truth
     # What was asked about, in a clinician's words.
     subject: str

@@ -3,6 +3,8 @@
 from datetime import date
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from trialsift.model.concepts import CANCER_DRUGS, split_term
 from trialsift.model.eligibility.judges.answer import (
     Answer,
@@ -35,6 +37,7 @@ class HistoryJudge:
     def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date) -> None:
         self.patient, self.vocabulary, self.today = patient, vocabulary, today
         self.drugs = [one for one in patient.therapies if "cancer drug" in sorts_of(one.id, vocabulary)]
+        self._had_of: dict[str, list[Therapy]] = {ANY_TREATMENT: self.drugs, CANCER_DRUGS: self.drugs}
         self._is_naive = patient.treated is False and not self.drugs
         self._is_oncology = patient.diagnosis is None or "cancer" in sorts_of(
             patient.diagnosis.id, vocabulary
@@ -65,11 +68,8 @@ class HistoryJudge:
                 for one in parts
             ]
             value = every(answer.value for answer in answers)
-            return next(answer for answer in answers if answer.value is value)._replace(subject=subject)
-        had = self.drugs if is_any else [*self.patient.therapies, *self.patient.medications]
-        found = [
-            (self._fits(one, atom), one) for one in had if is_any or _is_kin(one.id, atom.id, self.vocabulary)
-        ]
+            return replace(next(answer for answer in answers if answer.value is value), subject=subject)
+        found = [(self._fits(one, atom), one) for one in self._had(atom.id)]
         if atom.least_lines > 1:
             return self._counted(atom, found, subject)
         if found and (value := some(value for value, _ in found)) is not False:
@@ -83,6 +83,12 @@ class HistoryJudge:
             if is_any
             else self._without(atom, subject, [one for _, one in found])
         )
+
+    def _had(self, asked: str) -> list[Therapy]:
+        if asked not in self._had_of:
+            taken = (*self.patient.therapies, *self.patient.medications)
+            self._had_of[asked] = [one for one in taken if _is_kin(one.id, asked, self.vocabulary)]
+        return self._had_of[asked]
 
     def _without_any(self, atom: Received, subject: str) -> Answer:
         patient = self.patient
@@ -181,7 +187,8 @@ class HistoryJudge:
             checks.append(
                 therapy.outcome == "ongoing" or is_within(therapy.date, atom.within_days, self.today)
             )
-        checks += (opposite(self._is_exempt(therapy, one)) for one in atom.unless)
+        if atom.unless and False not in checks:
+            checks.append(opposite(some(self._is_exempt(therapy, one) for one in atom.unless)))
         return every(checks)
 
     def _has_failed(self, therapy: Therapy) -> bool:

@@ -3,6 +3,8 @@
 from datetime import date
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from trialsift.model.concepts import CANCER_DRUGS, NEOPLASMS, split_term
 from trialsift.model.eligibility.judges.answer import (
     Answer,
@@ -49,19 +51,20 @@ def label(finding: Finding) -> str:
 class IllnessJudge:
     def __init__(self, patient: Patient, vocabulary: Vocabulary, today: date, markers: MarkerJudge) -> None:
         self.patient, self.vocabulary, self.today, self.markers = patient, vocabulary, today, markers
+        stated = [one for one in (patient.diagnosis, *patient.findings) if one]
+        present = {one.id for one in stated if one.present}
+        self._present_kinds = present.union(*map(vocabulary.ancestors, present))
+        self._denied = {one.id for one in stated if not one.present}
+        self._ongoing = [one for one in patient.findings if one.present and "past" not in one.states]
 
     def diagnosed(self, atom: Diagnosed) -> Answer:
-        names = [name_of(one, self.vocabulary) for one in atom.ids]
-        subject = (
-            " or ".join(names) if len(names) <= _MOST_NAMED else f"{', '.join(names[:_MOST_NAMED])} or others"
-        )
+        subject = _any_of(atom.ids, self.vocabulary)
         own = self.patient.diagnosis
         if own is None:
             return Answer(None, subject, "diagnosis")
-        others = [one for one in self.patient.findings if one.present and "past" not in one.states]
         value = some(self._is(own.id, one) for one in atom.ids)
         if value is False and any(
-            self.vocabulary.is_a(one.id, wanted) for one in others for wanted in atom.ids
+            self.vocabulary.is_a(one.id, wanted) for one in self._ongoing for wanted in atom.ids
         ):
             value = None
         return Answer(value, subject, own.id, in_a_sentence(own.name))
@@ -87,6 +90,27 @@ class IllnessJudge:
 
     def has(self, atom: Has) -> Answer:
         subject = _subject(atom, self.vocabulary)
+        if self._is_spoken_of(atom.id) and (answer := self._by_findings(atom, subject)):
+            return answer
+        if (own := self.patient.diagnosis) and not atom.is_other:
+            value = (
+                self._is(own.id, atom.id)
+                if "cancer" in sorts_of(atom.id, self.vocabulary)
+                else not are_apart(own.id, atom.id, self.vocabulary) and None
+            )
+            if value is not None:
+                return Answer(value and self._fits(own, atom), subject, own.id, label(own))
+        return Answer(None, subject, atom.id)
+
+    def _is_spoken_of(self, illness: str) -> bool:
+        """Most illnesses that a protocol names are not, and need no search of the findings."""
+        return (
+            illness in self._present_kinds
+            or illness in self._denied
+            or not self._denied.isdisjoint(self.vocabulary.ancestors(illness))
+        )
+
+    def _by_findings(self, atom: Has, subject: str) -> Answer | None:
         own = self.patient.diagnosis
         findings = [*([own] if own and not atom.is_other else []), *self.patient.findings]
         if own and atom.is_other:
@@ -100,19 +124,11 @@ class IllnessJudge:
             answer = min(answers, key=lambda answer: (True, None, False).index(answer.value))
             is_exact = any(one.id == atom.id for one in answers)
             # One harmless member of a class does not show that the patient has no other.
-            return answer if answer.value is not False or is_exact else answer._replace(value=None)
+            return answer if answer.value is not False or is_exact else replace(answer, value=None)
         for one in findings:
             if not one.present and self.vocabulary.is_a(atom.id, one.id):
                 return Answer(False, subject, one.id, label(one))
-        if own and not atom.is_other:
-            value = (
-                self._is(own.id, atom.id)
-                if "cancer" in sorts_of(atom.id, self.vocabulary)
-                else not are_apart(own.id, atom.id, self.vocabulary) and None
-            )
-            if value is not None:
-                return Answer(value and self._fits(own, atom), subject, own.id, label(own))
-        return Answer(None, subject, atom.id)
+        return None
 
     def _may_be_the_diagnosis(self, finding: Finding, own: Finding) -> bool:
         if "cancer" not in sorts_of(finding.id, self.vocabulary):
@@ -170,6 +186,12 @@ def _is_a_case_of(own: str, asked: str, vocabulary: Vocabulary) -> bool:
     """MeSH files breathlessness under the lung diseases, but it is none."""
     is_only_a_sign = "symptom" in sorts_of(own, vocabulary) - sorts_of(asked, vocabulary)
     return vocabulary.is_a(own, asked) and not is_only_a_sign
+
+
+@lru_cache(maxsize=20_000)
+def _any_of(diseases: tuple[str, ...], vocabulary: Vocabulary) -> str:
+    names = [name_of(one, vocabulary) for one in diseases]
+    return " or ".join(names) if len(names) <= _MOST_NAMED else f"{', '.join(names[:_MOST_NAMED])} or others"
 
 
 @lru_cache(maxsize=20_000)

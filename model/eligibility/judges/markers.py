@@ -1,5 +1,7 @@
 """Whether the tumour carries a marker."""
 
+from collections import defaultdict
+
 from trialsift.model.concepts import CANCER_DRUGS, split_term
 from trialsift.model.eligibility.judges.answer import Answer, Truth, opposite, some
 from trialsift.model.eligibility.requirements import Carries
@@ -44,18 +46,36 @@ class MarkerJudge:
                 self.markers.append(Marker(id=implied, name=vocabulary[implied].name, result=result))
         if all(any(m.id == one and m.result == "negative" for m in self.markers) for one in _RECEPTORS):
             self.markers.append(Marker(id="marker:HR", name="ER and PR", result="negative"))
+        # Positions in `markers`, since a panel has hundreds and few of them bear on any one atom.
+        self._at: dict[str, list[int]] = defaultdict(list)
+        self._under: dict[str, list[int]] = defaultdict(list)
+        for at, marker in enumerate(self.markers):
+            for one in {marker.id, gene_of(marker.id)}:
+                self._at[one].append(at)
+            for one in self._lineage(marker.id):
+                self._under[one].append(at)
 
     def answer(self, atom: Carries) -> Answer:
         concept = self.vocabulary[atom.id]
         is_a_protein = concept.kind == "gene" or concept.name.endswith("receptor")
         subject = concept.name + ("-low" if atom.is_low else " positivity" if is_a_protein else "")
         subject = "MGMT methylation" if atom.id == _MGMT else subject
-        found = [(self._says(marker, atom), marker) for marker in self.markers]
+        found = [(self._says(marker, atom), marker) for marker in self._related(atom.id)]
         for wanted in (True, None, False):
             for (bears, value), marker in found:
                 if bears and value is wanted:
                     return Answer(value, subject, marker.id, label(marker))
         return Answer(None, subject, gene_of(atom.id))
+
+    def _related(self, asked: str) -> list[Marker]:
+        """The results for something narrower or broader than what is asked, or than its gene."""
+        narrower = {at for one in (asked, gene_of(asked)) for at in self._under.get(one, ())}
+        broader = {at for one in self._lineage(asked) for at in self._at.get(one, ())}
+        return [self.markers[at] for at in sorted(narrower | broader)]
+
+    def _lineage(self, marker_id: str) -> set[str]:
+        gene = gene_of(marker_id)
+        return {marker_id, gene, *self.vocabulary.ancestors(marker_id), *self.vocabulary.ancestors(gene)}
 
     def _says(self, marker: Marker, atom: Carries) -> tuple[bool, Truth]:
         """Whether the result bears on the atom at all, and if so what it says."""
