@@ -22,11 +22,13 @@ SETS: dict[str, Callable[[str], Sheet]] = {
     "ct2021": ct2021.score,
 }
 _ALSO_WHOLE = ("pottr", "ct2021")
+# Written after the reader was finished.
+_NEW = "new"
 _SET = click.Choice(list(SETS))
 
 
 @click.command(help=__doc__)
-@click.option("--part", type=click.Choice(PARTS), help="Score one part; both by default.")
+@click.option("--part", type=click.Choice([*PARTS, _NEW]), help=f"Score one part; `{_NEW}` has only charts.")
 @click.option("--only", multiple=True, type=_SET, help="Score just this set; may be repeated.")
 @click.option("--skip", multiple=True, type=_SET, help="Leave this set out; ct2021 is the slowest.")
 @click.option(
@@ -50,14 +52,14 @@ def main(
 ) -> None:
     if not SHARED.is_dir():
         raise click.ClickException(f"The trials and human labels are missing; put them in {SHARED}.")
-    if errors is not None and (part == "test" or check or record):
+    if errors is not None and (part not in (None, "dev") or check or record):
         raise click.UsageError(
             "--errors lists the development part only, and goes without --check and --record."
         )
     if show_agreement:
         print_table(["set", "label", "n", "measure", "agreement"], agreement.rows())
         return
-    chosen = [name for name in only or SETS if name not in skip]
+    chosen = ["charts"] if part == _NEW else [name for name in only or SETS if name not in skip]
     if errors is not None:
         _list_errors(chosen, errors)
         return
