@@ -110,5 +110,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         with suppress(TrialsiftError):
             searcher.search(SearchRequest(q="lung cancer EGFR"))
         gc.freeze()
+        # A search makes thousands of objects and few cycles; the default would collect many times in each.
+        gc.set_threshold(20_000)
         hosts = tuple(settings.allowed_hosts.replace(",", " ").split())
         return create_app(searcher, WebSettings(allowed_hosts=hosts, prefix=settings.prefix))

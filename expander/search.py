@@ -38,7 +38,7 @@ from trialsift.model.trial import TaggedTrial
 
 # Far above any search, and short enough that a stalled engine gives an error rather than a hang.
 TIMEOUT_SECONDS = 15.0
-_MOST_KEPT = 1_000
+_MOST_KEPT = 500
 _TOO_MANY_CLAUSES = re.compile("maxClauseCount|too_many_(nested_)?clauses")
 
 

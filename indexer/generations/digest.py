@@ -51,7 +51,7 @@ def digest_in(fields: dict[str, list[str]]) -> Digest:
     return _unpacked(bytes_in(fields, "digest"))
 
 
-@lru_cache(maxsize=4_000)
+@lru_cache(maxsize=2_000)
 def _unpacked(packed: bytes) -> Digest:
     """Most searches meet some of the same trials."""
     digest = _DECODER.decode(packed)
@@ -61,7 +61,7 @@ def _unpacked(packed: bytes) -> Digest:
     return Digest(names, Demands(tuple(map(_shared, common)), cohorts, unread))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _shared(requirement: Requirement) -> Requirement:
     """One object for equal requirements, which saves memory, and comparing them part by part."""
     return requirement
