@@ -136,6 +136,7 @@ def _clause(tokens: list[Token], stance: Stance, is_title: bool = False) -> Clau
         if _opening_denial(body[:1]):
             # "No chemotherapy is allowed."
             clause.body = [*body[: verdict[0]], _end(verdict[1])]
+            duty = _first(clause.body, {"must"})
         elif not (stance == "want" and _admits_all(body, verdict)):
             clause.stance = "permit"
             return clause

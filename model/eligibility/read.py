@@ -1,5 +1,6 @@
 """Reads a trial's titles and criteria into an `Eligibility`, by rules. `trust.py` then weighs it."""
 
+import logging
 from typing import NamedTuple
 
 from trialsift.model.concepts import Span
@@ -7,10 +8,12 @@ from trialsift.model.eligibility.cohorts import every_cohort
 from trialsift.model.eligibility.diagnoses import CancerPools
 from trialsift.model.eligibility.leads import Lead
 from trialsift.model.eligibility.reconcile import reconcile
-from trialsift.model.eligibility.requirements import Criterion, Eligibility
+from trialsift.model.eligibility.requirements import UNREAD, Criterion, Eligibility
 from trialsift.model.eligibility.statements import Statement, StatementReader
 from trialsift.model.eligibility.tree import Tree
 from trialsift.model.text.tokens import Tokenizer
+
+log = logging.getLogger(__name__)
 
 
 class Headline(NamedTuple):
@@ -31,11 +34,31 @@ class Reading(NamedTuple):
     condition_words: str
 
 
+class _NoReader(StatementReader):
+    def title(self, start: int, end: int) -> Statement:
+        return Statement(Lead("want"))
+
+    def line(self, start: int, end: int, above: Lead, has_cohort: bool, has_children: bool) -> Statement:
+        return Statement(Lead(above.stance), [UNREAD])
+
+
 def read_eligibility(
     tokenizer: Tokenizer, criteria: list[Criterion], offset: int, headline: Headline
 ) -> Reading:
     """`criteria` is the outline of the text that starts at `offset`; it gets its requirements."""
-    reader = StatementReader(tokenizer)
+    try:
+        return _read(StatementReader(tokenizer), criteria, offset, headline)
+    except Exception:
+        # One odd sentence must not stop the load of a whole registry.
+        opening = tokenizer.text.written[:80]
+        log.exception("A fault in trialsift left every criterion of %r unknown. Please report it.", opening)
+        for line in criteria:
+            line.requirement = None
+        return _read(_NoReader(tokenizer), criteria, offset, headline)
+
+
+def _read(reader: StatementReader, criteria: list[Criterion], offset: int, headline: Headline) -> Reading:
+    tokenizer = reader.tokenizer
     titles = [reader.title(*span) for span in headline.titles]
     parents = {line.parent for line in criteria}
     lines: list[Statement] = []

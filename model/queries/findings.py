@@ -24,6 +24,8 @@ _CAUSING = re.compile(r",? (?:causing|resulting in|leading to|presenting with|ma
 _BEFORE_ITS_NAME = 24
 _AGAINST_ACTIVE_DISEASE = ("immunosuppressant", "corticosteroid", "antirheumatic agents")
 _YEARS_TO_BE_OVER = 5
+_PASSING = ("pregnancy", "breastfeeding")
+_ENDED = re.compile(r"\b(?:stopped|finished|discontinued|last|prior|previous) $")
 
 
 def stretch_after(token: Token, sentence: Sentence) -> list[Token]:
@@ -70,7 +72,21 @@ def read_findings(chart: Chart, diagnosis: str | None, today: date, warnings: li
             _add(findings, _finding(token, sentence, chart, today), warnings)
     for finding in brain_findings(chart, diagnosis) if diagnosis else ():
         _add(findings, finding, [])
+    for cancer in _suspected_cancers(chart, diagnosis):
+        if cancer not in findings:
+            name = chart.vocabulary[cancer].name
+            warnings.append(f"The text only suspects {name}, so it is left out. Add it if it is confirmed.")
     return list(findings.values())
+
+
+def _suspected_cancers(chart: Chart, diagnosis: str | None) -> dict[str, None]:
+    """A patient counts as clear of every cancer but their own, so the user must hear of these."""
+    return {
+        token.id: None
+        for token, _ in chart.tokens("disease")
+        if "doubtful" in token.context and "malignant" in token.roles and "siteless" not in token.roles
+        if is_affirmed(token) and not _is_the_diagnosis(token, diagnosis, chart)
+    }
 
 
 def _is_the_diagnosis(token: Token, diagnosis: str | None, chart: Chart) -> bool:
@@ -96,6 +112,8 @@ def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Fin
         is_one_of(drug, _AGAINST_ACTIVE_DISEASE, chart.vocabulary) for drug in drugs
     ):
         finding.states = ["active"]
+    if _is_over_by_itself(token, finding, chart, today):
+        finding.states = ["past"]
     if _causes_symptoms(token, sentence, chart):
         finding.states = _one_of_each([*finding.states, "symptomatic"])
     near = [
@@ -106,6 +124,16 @@ def _finding(token: Token, sentence: Sentence, chart: Chart, today: date) -> Fin
         (int(one.value.value) for one in near if one.kind == "number" and one.value.unit == "grade"), None
     )
     return finding
+
+
+def _is_over_by_itself(token: Token, finding: Finding, chart: Chart, today: date) -> bool:
+    """A pregnancy does not last, so that an old date ends it as a word does."""
+    if not is_one_of(token.id, _PASSING, chart.vocabulary):
+        return False
+    is_old = bool(finding.date) and int(finding.date[:4]) < today.year - 1
+    return is_old or bool(
+        _ENDED.search(chart.text.lowered, max(0, token.start - _BEFORE_ITS_NAME), token.start)
+    )
 
 
 def _causes_symptoms(illness: Token, sentence: Sentence, chart: Chart) -> bool:

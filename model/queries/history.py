@@ -95,13 +95,11 @@ def _is_against_the_cancer(token: Token, sentence: Sentence, patient: Patient, c
 
 
 def _outcome(token: Token, sentence: Sentence) -> Outcome:
-    if token.kind == "drug" and "medication section" in sentence.section:
-        return "ongoing"
-    if "failure" in token.context:
+    is_listed = token.kind == "drug" and "medication section" in sentence.section
+    if "failure" in token.context and not is_listed:
         return "progressed"
     is_taken = "ongoing" in token.context or (token.kind == "drug" and "prior" not in token.context)
-    is_taken &= "stopped" not in token.context
-    return "ongoing" if is_taken else "completed"
+    return "ongoing" if (is_listed or is_taken) and "stopped" not in token.context else "completed"
 
 
 def _implied_by_the_diagnosis(patient: Patient, chart: Chart) -> Iterator[Therapy]:

@@ -105,7 +105,7 @@ class _Counter:
                 line=line,
                 setting=setting,
                 outcome=regimen.outcome,
-                date=regimen.date,
+                date=regimen.last_given,
             )
 
     def _is_for_cure(self, regimen: Regimen) -> bool:
@@ -154,7 +154,7 @@ class _Counter:
     def _bring_up_to_date(self, regimen: Regimen) -> None:
         latest = {therapy.id: therapy for therapy in self.therapies.values()}
         for therapy in filter(None, map(latest.get, regimen.drugs)):
-            therapy.date = max(therapy.date, regimen.date)
+            therapy.date = max(therapy.date, regimen.last_given)
             if therapy.outcome != "progressed":
                 therapy.outcome = regimen.outcome or therapy.outcome
 

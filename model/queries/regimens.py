@@ -21,6 +21,8 @@ _STOPPED_FOR = re.compile(
     r"\b(?:stopped|discontinued|d/?c'?d) (?:early )?(?:for|due to|because of|owing to|2/2) "
     r"(?P<harm>\w*toxicit|side.effect|adverse|intoleran)?"
 )
+_BEGUN = re.compile(r"\b(?:since|start(?:ed|ing)|beg[au]n|initiated)(?: in| on)? $")
+_BEGUN_REACH = 16
 # One name for different regimens, by the cancer.
 _HOMONYMS = {
     "drug:tc-regimen": {"breast cancer": "docetaxel/cyclophosphamide", "gynecologic cancer": "CarboTaxol"},
@@ -55,6 +57,12 @@ class Regimen(Struct):
     label: int | None = None
     outcome: Outcome | None = None
     date: str = ""
+    # Its date is when it began, which does not tell when it was last given.
+    is_dated_by_its_start: bool = False
+
+    @property
+    def last_given(self) -> str:
+        return "" if self.is_dated_by_its_start and self.outcome != "ongoing" else self.date
 
     @property
     def is_in_the_course(self) -> bool:
@@ -64,6 +72,12 @@ class Regimen(Struct):
 
 def describe(regimen: Regimen, stretch: list[Token], chart: Chart, today: date) -> None:
     regimen.date = latest_date(stretch, chart, today)
+    regimen.is_dated_by_its_start = any(
+        one.kind == "date"
+        and one.value == regimen.date
+        and _BEGUN.search(chart.text.lowered, max(0, one.start - _BEGUN_REACH), one.start)
+        for one in stretch
+    )
     regimen.is_with_radiotherapy = any(
         _is_radiotherapy(one, chart) and _is_concurrent(one, regimen, chart) for one in stretch
     )

@@ -74,7 +74,8 @@ class _Walk:
         return self.own
 
     def _is_an_earlier_cancer(self, token: Token) -> bool:
-        if self.diagnosis is None or "malignant" not in token.roles or "siteless" in token.roles:
+        is_a_cancer = "malignant" in token.roles or ("cancer" in token.roles and "past" in token.context)
+        if self.diagnosis is None or not is_a_cancer or "siteless" in token.roles:
             return False
         is_a = self.vocabulary.is_a
         is_akin = is_a(self.diagnosis, token.id) or is_a(token.id, self.diagnosis)

@@ -33,6 +33,8 @@ _OTHER_TEST = r"urine|urinary|csf|free|ioni[sz]ed|indirect|unconjugated"
 _OTHER_BEFORE = re.compile(rf"(?<![\w-])({_OTHER_TEST}) $")
 _OTHER_WITHIN = re.compile(rf"[a-z][ ,(]+({_OTHER_TEST})[ ):|]+[\d<>]")
 _AIMED_AT = re.compile(r"\b(?:goal|target|aim|if|until|once|unless|keep|maintain|requires?)\b[^,;.]{0,14}$")
+# In an order, a bound is when to act: "transfuse for Hgb <7 or platelets <10".
+_ORDER = re.compile(r"\b(?:transfuse|hold|withhold|call|notify|replete|treat|give|resume|restart)\b")
 _EARLIER = re.compile(r"\b(?:baseline|nadir|peak|initial|presenting|prior|previous|pre-?\w+) $")
 _THEN = r"[ (]{1,2}(?:at (?:diagnosis|dx|baseline|presentation)|previously|last (?:month|year))"
 _BACK_THEN = re.compile(_THEN)
@@ -58,7 +60,10 @@ def read_values(chart: Chart, patient: Patient) -> None:
         for value in _values_in(sentence, chart):
             before = max(sentence.start, value.start - _REACH), value.start
             is_earlier = _EARLIER.search(lowered, *before) or _BACK_THEN.match(lowered, value.end)
-            is_no_result = _AIMED_AT.search(lowered, *before) or _IN_URINE.match(lowered, value.end)
+            is_ordered = value.sign and _ORDER.search(lowered, sentence.start, value.start)
+            is_no_result = (
+                is_ordered or _AIMED_AT.search(lowered, *before) or _IN_URINE.match(lowered, value.end)
+            )
             is_outranked = value.id in values and (is_earlier or _is_a_lesser_grade(value, values[value.id]))
             if is_no_result or is_outranked:
                 continue

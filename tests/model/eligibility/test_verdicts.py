@@ -127,6 +127,19 @@ CASES = {
         ),
         ("-Respiratory disease", "heart failure with shortness of breath", "unknown"),
     ],
+    "what no longer holds, or never did": [
+        ("+Hemoglobin ≥ 8 g/dL", "AML. Hgb 9.1. Transfuse for Hgb <7.", "passes"),
+        ("+ANC ≥ 1.5 x 10^9/L", "breast cancer. ANC 2.4. Hold chemo for ANC <1.0.", "passes"),
+        ("-Current use of warfarin", "CLL. Meds: apixaban. Warfarin discontinued.", "passes"),
+        ("-Pregnant", "38F breast cancer, last pregnancy 2019", "unknown"),
+        ("-Breastfeeding", "32F breast cancer, stopped breastfeeding last month", "unknown"),
+        ("-Atezolizumab within the past 6 months", "HCC. Atezo/bev since 3/2021, then PD.", "unknown"),
+        (
+            "+No more than 1 prior line of therapy",
+            "ovarian cancer. Carbo/taxol x6 in 2023. Remote DCIS 2008, tamoxifen for 5 years.",
+            "unknown",
+        ),
+    ],
 }
 
 
@@ -174,3 +187,16 @@ def test_a_line_that_rules_miss_is_found_from_the_whole_trial(conflicts):
         inclusion="- Solid tumor that has progressed on standard therapy, or for which none exists",
     )
     assert [one.fact for one in found if one.id == "treated"]
+
+
+def test_a_duty_after_a_bar_that_is_worded_as_a_permission_is_read(checker_of, caplog):
+    criterion = "No patient with lymphoma is eligible and patients must sign"
+    assert checker_of(FAILED).check(f"Inclusion Criteria:\n- {criterion}").items
+    assert not caplog.text
+
+
+def test_a_fault_in_the_reader_leaves_the_criteria_unknown_and_is_logged(checker_of, monkeypatch, caplog):
+    monkeypatch.setattr("trialsift.model.eligibility.statements.clauses_of", lambda *_, **__: [][0])
+    tally = checker_of(FAILED).check("Inclusion Criteria:\n- NSCLC\n- No prior carboplatin").checklist
+    assert (tally.passes, tally.fails, tally.unknown) == (0, 0, 2)
+    assert "left every criterion" in caplog.text

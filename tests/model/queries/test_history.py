@@ -60,3 +60,10 @@ def test_a_drug_between_a_grade_and_its_harm_was_had(patient_of):
 def test_the_history_decides_a_criterion(checker_of, criterion, chart, verdict):
     [item] = checker_of(chart).check(f"Inclusion Criteria:\n- {criterion}").items
     assert item.verdict == verdict
+
+
+def test_a_suspected_cancer_is_left_out_with_a_warning(patient_of):
+    patient = patient_of("70M CLL, PET concerning for Richter transformation")
+    [warning] = patient.warnings
+    assert not patient.findings
+    assert "only suspects Richter transformation" in warning
