@@ -64,6 +64,7 @@ class _Packaged:
     """What is known without any trials: the vocabulary, but no recommender."""
 
     count = 0
+    inflates_bm25 = False
 
     def __init__(self) -> None:
         self.vocabulary = packaged_vocabulary()

@@ -213,7 +213,9 @@ def _prepare(
             "The query is empty; give a disease, a marker, a drug or a note as `q`, or a `patient`."
         )
     case, *finders = (
-        Case(expand(request.q, generation, arm, request.edits), generation.vocabulary)
+        Case(
+            expand(request.q, generation, arm, request.edits), generation.vocabulary, generation.inflates_bm25
+        )
         for arm in (request.arm, *found_by)
     )
     clauses = _clauses(request.filters, case)

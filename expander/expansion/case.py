@@ -12,8 +12,9 @@ from trialsift.model.vocabulary.table import Vocabulary
 
 
 class Case:
-    def __init__(self, expansion: Expansion, vocabulary: Vocabulary) -> None:
+    def __init__(self, expansion: Expansion, vocabulary: Vocabulary, inflates_bm25: bool = False) -> None:
         self.expansion = expansion
+        self.inflates_bm25 = inflates_bm25
         self.vocabulary = vocabulary
         self.query = query = expansion.query
         self.disease: DiseaseSigns | None = None

@@ -27,6 +27,9 @@ _MOST_PARENTS = 12
 class Knowledge(Neighbourhoods, Protocol):
     """What expansion draws on; a load's `Generation` is one."""
 
+    @property
+    def inflates_bm25(self) -> bool: ...
+
     def recommender(self, name: str | None = None) -> Recommender | None: ...
 
 

@@ -9,6 +9,7 @@ from trialsift.expander.ranking.conflicts import closed_trials, for_another_chan
 from trialsift.expander.ranking.findings import finding_signals
 from trialsift.expander.ranking.signal import Signal, halving
 from trialsift.expander.ranking.text import marker_text_signals, text_signals
+from trialsift.indexer.generations.bm25 import USUAL_K1
 from trialsift.model import tags
 from trialsift.model.query import Query
 from trialsift.model.tags import SELECTING, STUDIED
@@ -30,6 +31,14 @@ _PER_CONDITION_POINT = 0.5
 
 
 def signals(case: Case) -> Iterator[Signal]:
+    """Each scores alike on every engine, so that one set of weights serves all."""
+    for signal in _all_signals(case):
+        if case.inflates_bm25:
+            signal.scale /= signal.k1 + 1
+        yield signal
+
+
+def _all_signals(case: Case) -> Iterator[Signal]:
     closed = closed_trials(case)
     yield from _signals(closed.items())
     if case.disease:
@@ -163,7 +172,11 @@ def _recommended(case: Case) -> Iterator[Signal]:
     """Beside a diagnosis MeSH terms only break ties, which one clause can do; without one they hint at it."""
     if likely := case.expansion.likely:
         yield Signal(
-            "recommended.conditions", weighted_match("diseases", likely), _PER_CONDITION_POINT, is_scored=True
+            "recommended.conditions",
+            weighted_match("diseases", likely),
+            _PER_CONDITION_POINT,
+            is_scored=True,
+            k1=USUAL_K1,
         )
     additions = case.expansion.added("recommended")
     named = [has(tags.named(tags.HEADLINE + tags.INTERVENTION, [addition.id])) for addition in additions]

@@ -6,6 +6,7 @@ from itertools import islice
 
 from trialsift.expander.expansion.case import Case
 from trialsift.expander.ranking.signal import Signal, halving
+from trialsift.indexer.generations.bm25 import USUAL_K1
 from trialsift.model import tags
 from trialsift.model.tags.checks import fact, has, none_of
 from trialsift.model.vocabulary.sorts import sorts_of
@@ -37,7 +38,7 @@ def finding_signals(case: Case) -> Iterator[Signal]:
         if named:
             # Scored by the engine, so that a rare finding counts for more than a common one.
             words = " ".join(tags.named(section, named[:_MOST_FINDINGS]))
-            yield Signal(feature, {"match": {"tags": words}}, _PER_IDF_POINT, is_scored=True)
+            yield Signal(feature, {"match": {"tags": words}}, _PER_IDF_POINT, is_scored=True, k1=USUAL_K1)
     if query.is_note and not query.is_oncology:
         yield from _whole_patient(case, diseases)
 
@@ -62,7 +63,9 @@ def _whole_patient(case: Case, diseases: list[str]) -> Iterator[Signal]:
     if diseases:
         had = _scopes_with_salience(case)
         best = [{"term": {"tags": {"value": tag, "boost": salience}}} for tag, salience in had.items()]
-        yield Signal("findings.best", {"dis_max": {"queries": best}}, _PER_IDF_POINT, is_scored=True)
+        yield Signal(
+            "findings.best", {"dis_max": {"queries": best}}, _PER_IDF_POINT, is_scored=True, k1=USUAL_K1
+        )
         yield Signal("findings.subtype", has(tags.narrower(tags.HEADLINE, diseases)).clause())
         every = {"terms": list(had), "minimum_should_match_field": "scope_size"}
         yield Signal("findings.whole_scope", {"terms_set": {"tags": every}})

@@ -19,6 +19,8 @@ class Signal(Struct):
     scale: float = 1.0
     is_scored: bool = False
     unless: Check = NEVER
+    # Of the BM25 that scores it, if one does.
+    k1: float = 0.0
 
 
 def halving(field: str, step: int) -> Clause:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from trialsift.expander.expansion.case import Case
 from trialsift.expander.expansion.wording import weighted_match, weighted_words
 from trialsift.expander.ranking.signal import Signal
+from trialsift.indexer.generations.bm25 import USUAL_K1, WORDING_K1
 from trialsift.indexer.generations.mapping import TEXT_FIELDS
 from trialsift.model.query import Query
 from trialsift.model.tags.checks import Check, Clause
@@ -64,15 +65,19 @@ def text_signals(case: Case) -> Iterator[Signal]:
     query, expansion = case.query, case.expansion
     if expansion.words:
         yield Signal(
-            "text.words", weighted_match("wording", expansion.words), _PER_WORDING_POINT, is_scored=True
+            "text.words",
+            weighted_match("wording", expansion.words),
+            _PER_WORDING_POINT,
+            is_scored=True,
+            k1=WORDING_K1,
         )
     typed = query.words.split()
     if len(typed) >= _QUESTIONNAIRE_WORDS and not (query.is_note or query.is_oncology):
         # Its tests and scores are often known to trials by the very words that were typed.
         as_typed = {"match": {"wording": _first(typed, _MOST_RAW_WORDS)}}
-        yield Signal("text.typed_words", as_typed, _PER_BM25_POINT, is_scored=True)
+        yield Signal("text.typed_words", as_typed, _PER_BM25_POINT, is_scored=True, k1=WORDING_K1)
     if query.other_words and not query.is_note:
-        yield Signal("text.other_words", other_words(query), _PER_BM25_POINT, is_scored=True)
+        yield Signal("text.other_words", other_words(query), _PER_BM25_POINT, is_scored=True, k1=USUAL_K1)
 
 
 def marker_text_signals(marker: MarkerSigns, scale: float, unless: Check) -> Iterator[Signal]:
@@ -84,6 +89,7 @@ def marker_text_signals(marker: MarkerSigns, scale: float, unless: Check) -> Ite
             _PER_BM25_POINT * scale,
             True,
             unless,
+            USUAL_K1,
         )
 
 

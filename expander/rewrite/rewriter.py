@@ -54,6 +54,10 @@ class _Rationed:
         self._knowledge, self._lookups = knowledge, 0
         self.vocabulary, self.count = knowledge.vocabulary, knowledge.count
 
+    @property
+    def inflates_bm25(self) -> bool:
+        return self._knowledge.inflates_bm25
+
     def recommender(self, name: str | None = None) -> Recommender | None:
         return self._knowledge.recommender(name)
 
@@ -124,7 +128,7 @@ class Rewriter:
 
     def _explicit(self, options: Options, scoring: bool) -> Clause:
         expansion = self._expand_options(options)
-        case = Case(expansion, self.knowledge.vocabulary)
+        case = Case(expansion, self.knowledge.vocabulary, self.knowledge.inflates_bm25)
         filters = list(patient_clauses(expansion.query).values()) if options.patient else []
         if options.human_pm:
             filters.append(human_pm_filter(case))

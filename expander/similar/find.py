@@ -13,6 +13,7 @@ from trialsift.expander.similar.query import (
     similar_query,
     weighted_terms,
 )
+from trialsift.indexer.generations.bm25 import USUAL_K1
 from trialsift.model import tags
 from trialsift.model.concepts import NEOPLASMS, Kind, split_term
 from trialsift.model.eligibility.checklist import Tally
@@ -59,8 +60,9 @@ def similar_trials(
     trial, generation = searcher.trial(nct_id), searcher.generation()
     terms = weighted_terms(trial, generation.vocabulary)
     recommended = recommended_terms(trial, terms, generation) if recommend else {}
+    bonus = _OPEN_BONUS * (USUAL_K1 + 1 if generation.inflates_bm25 else 1)
     query = {
-        "must": lower_unknowns(similar_query(trial, terms, recommended), filters, _OPEN_BONUS),
+        "must": lower_unknowns(similar_query(trial, terms, recommended), filters, bonus),
         "filter": [sharing_a_leading_term(terms, generation.vocabulary), *filter_clauses(filters).values()],
         "must_not": {"term": {"nct_id": trial.nct_id}},
     }

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from trialsift.indexer.engine.client import Engine
 from trialsift.indexer.generations import companion
 from trialsift.indexer.generations.aliases import STAGED
+from trialsift.indexer.generations.bm25 import inflates_bm25
 from trialsift.indexer.generations.info import FORMAT, Info
 from trialsift.indexer.generations.neighbours import Neighbours, read_neighbours
 from trialsift.model.errors import InputError, NotFoundError, TrialsiftError
@@ -34,6 +35,10 @@ class Generation:
         if self.info.vocabulary_digest == packaged_digest():
             return packaged_vocabulary()
         return Vocabulary(self.file(companion.VOCABULARY))
+
+    @cached_property
+    def inflates_bm25(self) -> bool:
+        return inflates_bm25(self._engine, self.index)
 
     def recommender(self, name: str | None = None) -> Recommender | None:
         """The load's first recommender, unless another is named."""

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from trialsift.indexer.generations.bm25 import WORDING_K1
+
 TEXT_FIELDS = (
     "title",
     "official_title",
@@ -97,7 +99,7 @@ def trial_settings(layout: IndexSettings) -> dict[str, Any]:
         # Each word is a clause in each field, so over all fields a sentence would pass the engine's limit.
         "index.query.default_field": [*TEXT_FIELDS, *KEYWORD_FIELDS],
         # Repeats and length count for more than in the usual BM25, which brings it near a cosine.
-        "index.similarity.wording": {"type": "BM25", "k1": 4.0, "b": 0.9},
+        "index.similarity.wording": {"type": "BM25", "k1": WORDING_K1, "b": 0.9},
         # Nobody searches a draft, and nobody writes to a live index.
         "index.refresh_interval": "-1",
         # Each flush cuts a segment that would have to be merged.

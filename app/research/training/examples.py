@@ -52,9 +52,9 @@ def judged_topics(folder: Path, searcher: Searcher) -> list[Topic]:
     )
     # Candidates come from the priors, so that they do not depend on weights fitted to these topics.
     arm = replace(DEFAULT_ARM, weights=PRIOR_WEIGHTS)
-    topics = []
+    generation, topics = searcher.generation(), []
     for topic, grades in qrels.items():
-        case = Case(searcher.expand(texts[topic], arm), searcher.generation().vocabulary)
+        case = Case(searcher.expand(texts[topic], arm), generation.vocabulary, generation.inflates_bm25)
         leading = ranking(searcher, texts[topic], arm, Filters.any_status(), _UNJUDGED_DEPTH)
         fits = [matching(case), *patient_clauses(case.query).values()]
         trials = list(dict.fromkeys([*leading, *_scores(list(grades), {"filter": fits}, searcher)]))

@@ -232,3 +232,9 @@ def test_a_phrase_narrows_a_diagnosis_and_does_not_replace_it(search):
 
 def test_after_a_drug_a_trial_for_early_disease_is_lower(search):
     assert is_ordered(search("gastric cancer after trastuzumab"), "GASTRIC", "ADJUVANT")
+
+
+def test_words_weigh_the_same_on_every_engine(search):
+    # The two differ in their words alone, which Elasticsearch would weigh five times as much.
+    found = search("lung adenocarcinoma")
+    assert 0.5 < found["NSCLC"].score - found["BARS-TKI"].score < 1.5
