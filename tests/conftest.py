@@ -6,6 +6,7 @@ import signal
 import socket
 import tempfile
 import threading
+import time
 import uuid
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
@@ -206,3 +207,10 @@ def cli(engine, request):
 def stemming():
     if Settings.from_environment().analyzer != "english":
         pytest.skip("this engine runs without the stemming analyzer")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

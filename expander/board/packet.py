@@ -1,7 +1,7 @@
 """For each patient of a list: the facts, the best trials, their deciding criteria and whom to call."""
 
+import datetime
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
 from functools import partial
 
 from msgspec import Struct
@@ -52,7 +52,7 @@ class BoardPatient(Struct):
 
 
 class Packet(Struct):
-    date: date
+    date: datetime.date
     source: str
     # The filters in force, in words.
     filters: list[str]
@@ -74,7 +74,7 @@ def make_packet(searcher: Searcher, listed: PatientList, filters: Filters, size:
         f"Several patients have the label “{one}”." for one in sorted(set(labels)) if labels.count(one) > 1
     ]
     source = wording.credit(info.examples, info.data_date)
-    return Packet(date.today(), source, filter_lines(filters), [*listed.notes, *repeated], patients)
+    return Packet(datetime.date.today(), source, filter_lines(filters), [*listed.notes, *repeated], patients)
 
 
 def _tried(searcher: Searcher, filters: Filters, size: int, entry: Entry) -> BoardPatient:

@@ -3,10 +3,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
+from conftest import wait_for
 from registry_double import RegistryDouble
 from studies import nct, studies, study, write
 
@@ -73,13 +73,6 @@ def test_a_job_that_reaches_no_engine_does_not_say_that_no_trials_are_live(cli):
 def test_narrowing_that_would_be_ignored_is_refused(run, double, arguments):
     result = run("index", *arguments)
     assert (result.exit_code, "--status" in result.stderr, double.requests) == (2, True, [])
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 @pytest.mark.parametrize(("ending", "exit_code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -7,6 +7,7 @@ import re
 from random import Random
 
 import pytest
+from conftest import wait_for
 
 from trialsift.expander.expansion.arms import ARMS, Arm
 from trialsift.expander.experiments import clicks, live
@@ -113,6 +114,8 @@ def test_one_click_leaves_for_good(page, serve, lab_app, begin, usual, report, q
     assert "walks" not in page.url
     page.goto(f"{address}/?q=melanoma")
     assert page.get_by_text("Leave the experiment").count() == 0
+    # An event is stored after its reply has been sent.
+    wait_for(lambda: any(arm["left"] for arm in report()["arms"]))
     assert [(arm["searches"], arm["left"]) for arm in report()["arms"]] == [(1, 1), (0, 0)]
 
 
