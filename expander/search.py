@@ -27,7 +27,7 @@ from trialsift.expander.request import SearchRequest
 from trialsift.expander.results.explain import Explainer
 from trialsift.expander.results.hits import Hit, Results, make_hit
 from trialsift.expander.results.questions import next_questions
-from trialsift.indexer.engine.client import Engine, EngineError
+from trialsift.indexer.engine.client import SEARCH_TIMEOUT_SECONDS, Engine, EngineError
 from trialsift.indexer.generations.digest import ONLY_DIGESTS, digest_in
 from trialsift.indexer.generations.facilities import facility_words
 from trialsift.indexer.generations.generation import Generation, LiveGeneration
@@ -36,8 +36,6 @@ from trialsift.model.query import NO_EDITS, Edits
 from trialsift.model.tags.checks import Clause, all_of
 from trialsift.model.trial import TaggedTrial
 
-# Far above any search, and short enough that a stalled engine gives an error rather than a hang.
-TIMEOUT_SECONDS = 15.0
 _MOST_KEPT = 500
 _TOO_MANY_CLAUSES = re.compile("maxClauseCount|too_many_(nested_)?clauses")
 
@@ -190,7 +188,7 @@ class Searcher:
                 f"/{generation.index}/_search",
                 body,
                 params=params,
-                timeout=TIMEOUT_SECONDS,
+                timeout=SEARCH_TIMEOUT_SECONDS,
                 type=_Reply,
             )
         except EngineError as error:

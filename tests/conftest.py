@@ -209,8 +209,8 @@ def stemming():
         pytest.skip("this engine runs without the stemming analyzer")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)

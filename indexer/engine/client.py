@@ -17,6 +17,8 @@ from trialsift.model.errors import UnavailableError
 __all__ = ["JSON", "NDJSON", "BusyError", "Engine", "EngineError"]
 
 TIMEOUT_SECONDS = 30.0
+# Far above any search, and short enough that a stalled engine gives an error rather than a hang.
+SEARCH_TIMEOUT_SECONDS = 15.0
 
 Params = Mapping[str, str | int]
 T = TypeVar("T")

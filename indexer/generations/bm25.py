@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.client import SEARCH_TIMEOUT_SECONDS, Engine
 
 USUAL_K1 = 1.2
 WORDING_K1 = 4.0
-_TIMEOUT_SECONDS = 15.0
 
 
 def inflates_bm25(engine: Engine, index: str) -> bool:
@@ -17,7 +16,8 @@ def inflates_bm25(engine: Engine, index: str) -> bool:
 
     def hits(body: dict[str, Any]) -> Any:
         body |= {"size": 1, "_source": False, "track_total_hits": False}
-        return engine.request("POST", f"/{index}/_search", body, timeout=_TIMEOUT_SECONDS)["hits"]["hits"]
+        reply = engine.request("POST", f"/{index}/_search", body, timeout=SEARCH_TIMEOUT_SECONDS)
+        return reply["hits"]["hits"]
 
     return any(
         _has_a_boost(scored["_explanation"])

@@ -4,10 +4,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from trialsift.indexer.engine.client import Engine
+from trialsift.indexer.engine.client import SEARCH_TIMEOUT_SECONDS, Engine
 from trialsift.indexer.generations.digest import ONLY_DIGESTS, Digest, digest_in
-
-_TIMEOUT_SECONDS = 15.0
 
 
 class Neighbour(NamedTuple):
@@ -40,7 +38,7 @@ def read_neighbours(engine: Engine, index: str, query: dict[str, Any], size: int
         f"/{index}/_search",
         body | ONLY_DIGESTS,
         params={"allow_partial_search_results": "false"},
-        timeout=_TIMEOUT_SECONDS,
+        timeout=SEARCH_TIMEOUT_SECONDS,
         type=_Reply,
     )
     return [Neighbour(hit.sort[1], hit.sort[0], digest_in(hit.fields)) for hit in reply.hits.hits]

@@ -38,7 +38,6 @@ _OPENING = re.compile(
     r"\W*(?:(?:for|in|only|the|specific|to|additional|criteria|patients|subjects|participants|enrolled|enrolling|note)\W+)*",
     re.I,
 )
-_ONLY_HERE = re.compile(r"[^:.]{0,60}:|[^.]{0,30}\bonly\b")
 _FIRSTS = ("A", "1", "1A", "A1", "1B", "Escalation")
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "ONE": "1", "TWO": "2"}
 _LONGEST_LABEL = 12

@@ -2,9 +2,9 @@
 
 import json
 import re
-import time
 
 import pytest
+from conftest import wait_for
 
 from trialsift.expander.experiments.live import Click, Impression
 from trialsift.expander.experiments.store import Store
@@ -97,10 +97,8 @@ def test_a_click_in_the_browser_reaches_the_report(page, serve, lab_app, start, 
     second = page.locator("[data-nct-id]").nth(1)
     trial = second.get_attribute("data-nct-id")
     second.locator("h2 > *").click()
-    deadline = time.monotonic() + 30
-    while not (clicks := list(store.scan(Click))) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert [click.trial for click in clicks] == [trial]
+    wait_for(lambda: list(store.scan(Click)), seconds=30)
+    assert [click.trial for click in store.scan(Click)] == [trial]
     report = json.loads(cli("experiment", "report", "--json").stdout)
     assert sum(arm["clicks"] for arm in report["arms"]) == 1
     assert "There is too little data" in cli("experiment", "report", "spring").stdout
